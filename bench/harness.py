@@ -48,6 +48,10 @@ class Setup:
             partial.rename(path)
         return path
 
+    def in_scratch(self, *command: object) -> Command:
+        """A command that runs in the scratch folder, for peers that leave files where they run."""
+        return ["env", "--chdir", self.scratch, *command]
+
     def json(self, *args: object) -> Any:
         """What a nerode command prints with `--json`."""
         return json.loads(measure([self.nerode, *args, "--json"]).output)

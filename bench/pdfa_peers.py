@@ -39,7 +39,7 @@ def run(setup: Setup, sequences: Sequences, symbols: int) -> Iterator[PeerRun]:
         model = data.with_suffix(".dat.ff.final.json")
         yield _capped(
             "FlexFringe",
-            [setup.flexfringe, *settings, data],
+            setup.in_scratch(setup.flexfringe, *settings, data),
             lambda _: _red_states(model.read_text()),
         )
 

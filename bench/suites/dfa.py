@@ -138,7 +138,8 @@ def abbadingo(setup: Setup) -> None:
             return "not run"
         # It writes its results beside its input.
         copy = shutil.copy(train, setup.scratch / "flexfringe.dat")
-        return measure([setup.flexfringe, "--ini", setup.flexfringe_ini / "edsm.ini", copy])
+        settings = setup.flexfringe_ini / "edsm.ini"
+        return measure(setup.in_scratch(setup.flexfringe, "--ini", settings, copy))
 
     def rows() -> Iterator[Row]:
         for states, count in [(64, 4456), (64, 2499), (128, 6894), (256, 19883), (512, 115_000)]:
