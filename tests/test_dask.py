@@ -102,9 +102,9 @@ def test_one_date_settles_day_and_month_for_every_partition(pd, cut):
 
 
 def test_the_first_rows_choose_the_columns_for_every_partition(pd, cut):
-    # Most partitions would take `start` for a time, and then refuse the first row.
+    # Most partitions would take `start` for a time, and then refuse the first rows.
     frame = pd.DataFrame({"case": [n // 2 for n in range(400)], "event": ["a", "b"] * 200})
-    frame["start"] = ["kiosk", *(f"2031-01-0{2 - n % 2}" for n in range(1, 400))]
+    frame["start"] = ["kiosk"] * 20 + [f"2031-01-0{2 - n % 2}" for n in range(20, 400)]
     assert nerode.dask.learn(cut(frame, 8)) == nerode.learn(frame)
 
 

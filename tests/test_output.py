@@ -189,6 +189,14 @@ def test_a_link_and_permissions_survive(run):
     assert Path("out").stat().st_mode & 0o777 == 0o600
 
 
+def test_the_group_survives(run):
+    # Root may give a file to any group, and others to one of theirs.
+    groups = [12345] if os.geteuid() == 0 else os.getgroups() or [os.getegid()]
+    os.chown("out", -1, max(groups))
+    run("compile a -o out", status=0)
+    assert Path("out").stat().st_gid == max(groups)
+
+
 @pytest.mark.parametrize("path", ["-", "/dev/stdout"])
 def test_standard_output_is_added_to(run, path):
     with open("out", "a") as log:

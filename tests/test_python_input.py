@@ -61,6 +61,7 @@ FORMS = {
     "pandas objects": lambda pd, **_: pd.DataFrame(COLUMNS, dtype=object).assign(junk=object()),
     "pandas categories": lambda pd, **_: pd.DataFrame(COLUMNS).astype("category"),
     "pandas nullable": lambda pd, **_: pd.DataFrame(COLUMNS).convert_dtypes(),
+    "pandas floats": lambda pd, **_: pd.DataFrame(COLUMNS).astype({"Activity": float}),
     "pandas index": lambda pd, **_: pd.DataFrame(COLUMNS).set_index(["Case ID", "Timestamp"]),
     # The clocks go forward in the middle of each case.
     "pandas zoned": lambda pd, **_: pd.DataFrame(COLUMNS).astype(
@@ -157,3 +158,48 @@ def test_examples_come_in_many_forms(libraries):
         libraries["pa"].table(columns),
     ):
         assert nerode.learn_dfa(examples) == expected
+
+
+def test_a_misspelt_path_in_a_list_is_not_learned_from(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.txt").write_text("".join(" ".join(sequence) + "\n" for sequence in WORDS))
+    with pytest.raises(FileNotFoundError, match=r"my typo\.csv"):
+        nerode.learn(["my typo.csv", "a.txt"])
+    assert automaton(nerode.learn(["*.txt"])) == automaton(model)
+    assert nerode.learn(["b.txt c.txt"]).alphabet == ["b.txt", "c.txt"]
+
+
+def test_commas_within_strings_are_asked_about():
+    for strings in (["home,cart"] * 9, ["home, cart"] * 9):
+        with pytest.raises(ValueError, match='separator=","'):
+            nerode.learn(strings)
+        assert nerode.learn(strings, separator=",").alphabet == ["cart", "home"]
+    assert nerode.learn(["1,2"] * 9).alphabet == [",", "1", "2"]
+
+
+def test_no_time_is_lost_on_the_way_from_pandas(libraries):
+    pd = libraries["pd"]
+    day = datetime.date(2031, 1, 1)
+    late, early = (datetime.datetime(2031, 1, 1, hour) for hour in (11, 10))
+    frame = pd.DataFrame({"case": 1, "event": ["a", "c", "b"]})
+    model = nerode.learn([["a", "b", "c"]] * 9)
+    expected = list(model.log_prob([["a", "b", "c"]]))
+    assert list(model.log_prob(frame.assign(time=[day, late, early]))) == expected
+    with pytest.raises(ValueError, match="no offset"):
+        model.log_prob(frame.assign(time=[START, late, early.replace(tzinfo=START.tzinfo)]))
+    indexed = frame.set_axis(pd.to_datetime([day, late, early]))
+    with pytest.raises(ValueError, match='time="index"'):
+        model.log_prob(indexed)
+    assert list(model.log_prob(indexed, time="index")) == expected
+
+
+def test_labelled_strings_and_open_files_are_read_as_the_dfa_needs(tmp_path):
+    verdicts = {"open close": True, "open": False, "close": False}
+    dfa = nerode.learn_dfa(verdicts, format="lines")
+    assert sorted(dfa.alphabet) == ["close", "open"]
+    assert dfa.evaluate(verdicts)["nsp_error"] == 0
+    (tmp_path / "a.jsonl").write_text('{"symbols": ["open"], "accept": false}\n')
+    with open(tmp_path / "a.jsonl") as file:
+        assert dfa.evaluate(file)["nsp_error"] == 0
+    with pytest.raises(ValueError, match="next_symbols"):
+        nerode.learn_dfa([{"symbols": [], "next_symbols": [[]], "accept": [True]}])

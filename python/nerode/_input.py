@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeAlias
 
 from nerode import _native
@@ -15,6 +16,8 @@ from nerode.options import InputOptions, RunOptions
 
 # The rows by whose values columns are recognised.
 HEAD_ROWS = 100
+# A name with one of these endings is a file's, even if it is misspelt or a pattern.
+_DATA_ENDINGS = (".csv", ".tsv", ".txt", ".jsonl", ".parquet", ".xes", ".log", ".gz", ".zst")
 
 
 class ArrowStream(Protocol):
@@ -62,14 +65,18 @@ def read(
 ) -> _native.Data:
     """Reads any input, as `model` remembers, and prints the choices made."""
     if isinstance(data, io.IOBase):
-        return _read_stream(data, options, model, job)
+        with copy_of(data, options) as copy:
+            return read(*copy, model, job)
     reading = reading_options(options)
     if is_instance(data, "polars", "LazyFrame"):
-        data = data.collect()
+        head = data.head(HEAD_ROWS).collect().rechunk()
+        data = data.select(_needed_columns(head, reading, model)).collect()
     if is_instance(data, "dask.dataframe", "DataFrame"):
         raise TypeError("this is a Dask frame; pass it to nerode.dask, or compute() it first")
     if is_instance(data, "pandas", "DataFrame"):
-        data = _needed_columns(data, reading, model)
+        # Columns of Python objects are slow to convert, so the unused ones never are.
+        head = to_arrow(data.head(HEAD_ROWS)).combine_chunks()
+        data = to_arrow(data, _needed_columns(head, reading, model))
     if is_frame(data):
         loaded = _native.Data.from_frame(data, reading, model, job)
     else:
@@ -84,32 +91,45 @@ def read(
 
 
 def to_arrow(frame: Any, names: Iterable[str] | None = None) -> Any:
-    """A pandas frame's columns and named index as a pyarrow table, or only those in `names`."""
+    """A pandas frame's columns and its index, if named or of times, as a pyarrow table.
+
+    With `names`, only those are converted.
+    """
     try:
         import pyarrow as pa
     except ImportError as error:
         raise ImportError("pandas frames are read through Arrow: pip install pyarrow") from error
 
     def convert(values: Any) -> Any:
-        try:
-            return pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            # Python objects of mixed types, such as the ids 7 and "7b".
-            return pa.array(values.astype("string"), from_pandas=True)
+        with contextlib.suppress(pa.ArrowException, OverflowError):
+            array = pa.array(values, from_pandas=True)
+            # Among Python's dates and times Arrow takes the first for the kind of all, and so would
+            # drop the others' time of day or offset.
+            if values.dtype != object or not pa.types.is_temporal(array.type) or _alike(values):
+                return array
+        # Python objects of mixed types, such as the ids 7 and "7b".
+        return pa.array(values.astype("string"), from_pandas=True)
 
     wanted = None if names is None else set(names)
     columns = [(str(name), values) for name, values in frame.items()]
     for level, name in enumerate(frame.index.names):
+        values = frame.index.get_level_values(level)
+        if name is None and values.dtype.kind == "M":
+            name = "index"
         if name is not None and name not in frame.columns:
-            columns.append((str(name), frame.index.get_level_values(level)))
+            columns.append((str(name), values))
     columns = [column for column in columns if wanted is None or column[0] in wanted]
     return pa.table([convert(values) for _, values in columns], [name for name, _ in columns])
 
 
-def _read_stream(
-    stream: Any, options: Mapping[str, Any], model: _native.Model | None, job: Job
-) -> _native.Data:
-    """An open file is read from a copy of its rest, so that its format is recognised as usual."""
+def _alike(times: Any) -> bool:
+    kinds = {(type(time), getattr(time, "tzinfo", None) is None) for time in times.dropna()}
+    return len(kinds) <= 1
+
+
+@contextlib.contextmanager
+def copy_of(stream: Any, options: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """A path with the rest of an open file, so that it is read as usual, and the options for it."""
     import shutil
     import tempfile
 
@@ -119,13 +139,12 @@ def _read_stream(
         is_text = isinstance(stream.read(0), str)
         with open(path, "w", encoding="utf-8", newline="") if is_text else open(path, "wb") as copy:
             shutil.copyfileobj(stream, copy)
-        return read(path, options, model, job)
+        yield path, {**options, "encoding": None} if is_text else options
 
 
-def _needed_columns(frame: Any, reading: dict[str, Any], model: _native.Model | None) -> Any:
-    # Columns of Python objects are slow to convert, so the unused ones never are.
-    head = to_arrow(frame.head(HEAD_ROWS)).combine_chunks()
-    return to_arrow(frame, itertools.chain(*_native.Partitioned(head, reading, model).columns()))
+def _needed_columns(head: Any, reading: dict[str, Any], model: _native.Model | None) -> list[str]:
+    roles = _native.Partitioned(head, reading, model).columns()
+    return list(dict.fromkeys(itertools.chain(*roles)))
 
 
 def is_instance(data: object, module: str, name: str) -> bool:
@@ -180,7 +199,11 @@ def _names_file(item: object) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
     # A sequence such as "a" or "home" stays one, whatever files the working folder has.
-    return _looks_like_path(item) and os.path.isfile(os.path.expanduser(item))
+    if _looks_like_path(item) and os.path.isfile(os.path.expanduser(item)):
+        return True
+    # Several names in one string are the events of a sequence.
+    *earlier, last = item.lower().split(" ")
+    return last.endswith(_DATA_ENDINGS) and not any("." in word for word in earlier)
 
 
 def _sequences_and_ids(data: Any) -> tuple[Iterable[Any], list[Any] | None]:

@@ -68,7 +68,7 @@ def learn_dfa(
         holdout: Keep this share of the examples out of training, and measure the error on them.
         budget: Millions of steps that the exact method may search.
         delta: The chance that a reported bound on the error fails (0.05).
-        format: For files, "jsonl", "abbadingo" or "flare".
+        format: For files, "jsonl", "abbadingo" or "flare"; for strings of words, "lines".
         encoding: For files that are not UTF-8.
 
     >>> even = learn_dfa({"": True, "a": False, "aa": True, "aaa": False})

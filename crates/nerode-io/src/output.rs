@@ -106,24 +106,38 @@ fn open_stream(path: &Path) -> io::Result<File> {
 
 /// An empty file beside `target` that can take its place.
 fn replacement_for(target: &Path) -> io::Result<NamedTempFile> {
-    let permissions = match fs::metadata(target) {
-        Ok(existing) => Some(existing.permissions()),
+    let existing = match fs::metadata(target) {
+        Ok(existing) => Some(existing),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
         Err(cause) => return Err(cause),
     };
     // Renaming asks only the folder, and would get round the file's own protection.
-    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    if let Some(existing) = &existing {
+        if existing.permissions().readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+        }
+        File::options().append(true).open(target)?;
     }
     let folder = target.parent().unwrap_or(Path::new("."));
     // Opened by hand, since tempfile's own files ignore the umask and its errors name the temporary path.
     let temporary = tempfile::Builder::new()
         .prefix(".nerode-")
         .make_in(folder, |path| File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
+    if let Some(existing) = existing {
+        #[cfg(unix)]
+        keep_owners(temporary.as_file(), &existing);
+        temporary.as_file().set_permissions(existing.permissions())?;
     }
     Ok(temporary)
+}
+
+/// Permissions mean something else under another owner. Only root may give a file away, and only a
+/// member may give it to a group, so each is done where it is allowed.
+#[cfg(unix)]
+fn keep_owners(file: &File, existing: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(file, None, Some(existing.gid()));
+    let _ = fchown(file, Some(existing.uid()), None);
 }
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {

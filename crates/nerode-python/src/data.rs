@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatchReader};
 use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::{DataType, Field, Schema};
+use arrow_schema::DataType;
+use nerode::Symbol;
 use nerode::sequences::Ids;
 use nerode_io::read::{self, Format, Loaded, ReadOptions, Reading};
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -99,15 +100,17 @@ impl Data {
         let ids = keys.as_deref().map(ids_of).transpose()?;
         job.run(move |_| {
             let known = Split::known(&options, model.as_ref().map(|model| &*model.0));
-            let split = gathered.guess().map(|guess| known.unwrap_or(guess));
-            let corpus = gathered.into_corpus(split, ids);
+            let is_guess = known.is_none();
+            let split = gathered.has_strings().then(|| known.map_or_else(|| gathered.guess(), Ok));
+            let split = split.transpose()?;
+            let corpus = gathered.into_corpus(split.as_ref(), ids);
             let mut loaded = read::read_corpus(corpus, &options, remembered(model.as_ref()));
             loaded.reading.separator = options.separator;
-            loaded.reading.format = split.map(|split| match split {
+            loaded.reading.format = split.as_ref().map(|split| match split {
                 Split::Characters => Format::Chars,
                 _ => Format::Lines,
             });
-            loaded.notes.extend(split.filter(|_| known.is_none()).map(|guess| {
+            loaded.notes.extend(split.filter(|_| is_guess).map(|guess| {
                 String::from(match guess {
                     Split::Words => {
                         "each word of a string is an event; for characters, pass --format chars"
@@ -117,6 +120,15 @@ impl Data {
             }));
             Ok(Self::new(loaded, id_type))
         })
+    }
+
+    /// The names of each sequence's events.
+    fn sequences(&self) -> Vec<Vec<&str>> {
+        let corpus = &self.loaded.corpus;
+        let names = |sequence: &[Symbol]| {
+            sequence.iter().map(|&symbol| corpus.alphabet().name(symbol)).collect()
+        };
+        corpus.sequences().map(names).collect()
     }
 
     #[getter]
@@ -139,23 +151,20 @@ fn ids_of(keys: &[Bound<'_, PyAny>]) -> PyResult<Ids> {
 
 /// Refuses a dictionary of columns, which would otherwise be learned as a few long sequences.
 fn check_are_not_columns(keys: &[Bound<'_, PyAny>]) -> PyResult<()> {
-    let field = |key: &Bound<'_, PyAny>| {
-        Some(Field::new(key.extract::<&str>().ok()?, DataType::Utf8, true))
-    };
-    let schema = Schema::new(keys.iter().take(MOST_COLUMNS).filter_map(field).collect::<Vec<_>>());
-    match read::columns("", &schema, &ReadOptions::default(), None) {
-        Ok(_) => Err(PyTypeError::new_err(
-            "these keys are the columns of a table; make a data frame of it first",
-        )),
-        Err(_) => Ok(()),
+    let names: Vec<String> =
+        keys.iter().take(MOST_COLUMNS).filter_map(|key| key.extract().ok()).collect();
+    if read::is_header(&names) {
+        let problem = "these keys are the columns of a table; make a data frame of it first";
+        return Err(PyTypeError::new_err(problem));
     }
+    Ok(())
 }
 
 /// Refuses an option that would have no effect, and so would mislead.
 fn check_applies_to_sequences(options: &ReadOptions) -> PyResult<()> {
     let applicable = ReadOptions {
         format: options.format.filter(|format| matches!(format, Format::Lines | Format::Chars)),
-        separator: options.separator,
+        separator: options.separator.clone(),
         fold_rare: options.fold_rare,
         ..ReadOptions::default()
     };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use nerode::sequences::examples;
-use nerode_io::examples::{from_json_lines, read, read_or_assume_accepted};
+use nerode_io::examples::{add_as_accepted, from_json_lines, read, read_or_assume_accepted};
 use pyo3::prelude::*;
 
 use crate::data::Data;
@@ -50,13 +50,8 @@ impl Examples {
     #[staticmethod]
     fn all_accepted(data: Data, job: Job<'_>) -> Result<Self> {
         job.run(move |_| {
-            let (corpus, mut examples) = (&data.loaded.corpus, examples::Examples::default());
-            for sequence in corpus.sequences() {
-                examples.push_verdict(
-                    sequence.iter().map(|&symbol| corpus.alphabet().name(symbol)),
-                    true,
-                );
-            }
+            let mut examples = examples::Examples::default();
+            add_as_accepted(&data.loaded.corpus, &mut examples);
             Ok(Self(Arc::new(examples)))
         })
     }

@@ -7,7 +7,7 @@ use nerode::sequences::Ids;
 use nerode::sequences::grouping::Interner;
 use nerode::{Automaton, Corpus, Symbol};
 use nerode_io::Model;
-use nerode_io::read::{Format, OTHER_EVENT, ReadOptions};
+use nerode_io::read::{Format, OTHER_EVENT, ReadOptions, Separator, unsplit};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -15,24 +15,26 @@ use pyo3::types::{PyBool, PyDict, PyFloat, PyFrozenSet, PyInt, PyList, PySet, Py
 
 /// Events between two chances for signals and for other threads.
 const PAUSE_EVENTS: usize = 1 << 18;
+/// Strings that are searched for commas and the like.
+const HEAD_STRINGS: usize = 200;
 /// Integers below this are looked up in an array.
 const SMALL: usize = 1 << 16;
 
 /// How a string becomes events.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Split {
     Characters,
     /// For a model whose events are single characters, none of them white space.
     VisibleCharacters,
     Words,
-    At(char),
+    At(Separator),
 }
 
 impl Split {
     /// As the user says, or else as the model's events were formed.
     pub fn known(options: &ReadOptions, model: Option<&Model>) -> Option<Self> {
-        let remembered = model.and_then(|model| model.reading.separator);
-        match (options.format, options.separator.or(remembered)) {
+        let remembered = model.and_then(|model| model.reading.separator.clone());
+        match (options.format, options.separator.clone().or(remembered)) {
             (Some(Format::Chars), _) => Some(Self::Characters),
             (_, Some(separator)) => Some(Self::At(separator)),
             (Some(_), None) => Some(Self::Words),
@@ -55,20 +57,11 @@ impl Split {
         }
     }
 
-    /// Words, as in a file, unless nearly every string is a single word.
-    fn guess<'a>(texts: impl ExactSizeIterator<Item = &'a str>) -> Self {
-        let allowed = texts.len() / 10;
-        let mut spaced = texts.filter(|text| text.split_whitespace().nth(1).is_some());
-        if spaced.nth(allowed).is_some() { Self::Words } else { Self::Characters }
-    }
-
-    fn for_each(self, text: &str, mut event: impl FnMut(&str)) {
-        let characters = text.chars().filter(|c| self == Self::Characters || !c.is_whitespace());
+    fn for_each(&self, text: &str, mut event: impl FnMut(&str)) {
+        let characters = text.chars().filter(|c| *self == Self::Characters || !c.is_whitespace());
         match self {
             Self::Words => text.split_whitespace().for_each(event),
-            Self::At(mark) => {
-                text.split(mark).map(str::trim).filter(|name| !name.is_empty()).for_each(event)
-            }
+            Self::At(separator) => separator.split(text, event),
             _ => characters.for_each(|c| event(c.encode_utf8(&mut [0; 4]))),
         }
     }
@@ -103,13 +96,25 @@ impl Gathered {
         self.ends.len()
     }
 
-    /// How the strings look to be meant, if there are any.
-    pub fn guess(&self) -> Option<Split> {
-        let texts = (0..self.texts.len()).map(|index| self.texts.get(index));
-        (!self.texts.is_empty()).then(|| Split::guess(texts))
+    pub fn has_strings(&self) -> bool {
+        !self.texts.is_empty()
     }
 
-    pub fn into_corpus(mut self, split: Option<Split>, ids: Option<Ids>) -> Corpus {
+    /// Words, as in a file, unless nearly every string is a single word.
+    pub fn guess(&self) -> nerode::Result<Split> {
+        let texts = || (0..self.texts.len()).map(|index| self.texts.get(index));
+        let head = texts().take(HEAD_STRINGS).collect::<Vec<_>>().join("\n");
+        // Among single letters and digits, a comma is as likely to be an event itself.
+        let has_words = head.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2);
+        if let Some(problem) = unsplit(&head).filter(|_| has_words) {
+            let problem = format!("{problem}; if each character is an event, pass --format chars");
+            return Err(nerode::Error::InvalidData(problem));
+        }
+        let mut spaced = texts().filter(|text| text.split_whitespace().nth(1).is_some());
+        Ok(spaced.nth(self.texts.len() / 10).map_or(Split::Characters, |_| Split::Words))
+    }
+
+    pub fn into_corpus(mut self, split: Option<&Split>, ids: Option<Ids>) -> Corpus {
         if let Some(split) = split.filter(|_| !self.texts.is_empty()) {
             let (listed, mut start) = (std::mem::take(&mut self.symbols), 0);
             let mut texts = self.text_places.iter().enumerate().peekable();
@@ -190,7 +195,8 @@ impl Gathered {
 pub fn events_of(sequence: &Bound<'_, PyAny>, model: &Model) -> PyResult<Vec<String>> {
     let mut gathered = Gathered::default();
     gathered.add(sequence)?;
-    let corpus = gathered.into_corpus(Split::known(&ReadOptions::default(), Some(model)), None);
+    let corpus =
+        gathered.into_corpus(Split::known(&ReadOptions::default(), Some(model)).as_ref(), None);
     let is_folded = |name: &str| {
         model.reading.common_events.is_some() && model.automaton.alphabet().get(name).is_none()
     };

@@ -98,9 +98,7 @@ impl Shard {
     }
 
     fn event_counts(&self) -> HashMap<&str, u64> {
-        let mut counts = vec![0; self.corpus.alphabet().len()];
-        self.corpus.sequences().flatten().for_each(|symbol| counts[symbol.index()] += 1);
-        self.corpus.alphabet().names().zip(counts).collect()
+        self.corpus.alphabet().names().zip(read::event_counts(&self.corpus)).collect()
     }
 
     /// The same sequences, with every event but the `common` ones folded into one.

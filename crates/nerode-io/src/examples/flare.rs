@@ -13,11 +13,10 @@ use serde_json::value::RawValue;
 
 use super::json::{self, LabelCache};
 use super::{not_a_verdict, verdict};
-use crate::read::Format;
 use crate::read::source::Source;
+use crate::read::{FLARE_STRINGS as STRINGS, Format};
 use crate::{Error, Result};
 
-const STRINGS: &str = "main.tok";
 const VERDICTS: &str = "labels.txt";
 const SETS: &str = "next-symbols.jsonl";
 pub(super) const FILES: [&str; 3] = [STRINGS, VERDICTS, SETS];

@@ -1,13 +1,17 @@
 //! JSON Lines with an example a line.
 
+use std::collections::BTreeMap;
+
 use nerode::sequences::examples::{Examples, Label};
 use nerode::{Progress, Symbol};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::json::{self, LabelCache};
 use super::{not_a_verdict, verdict};
 use crate::read::source::Source;
+use crate::read::wording::quoted;
 use crate::{Error, Result};
 
 const SHAPE: &str = r#"one object a line, such as {"symbols": ["a"], "next": [["a"], []], "accept": [false, true]} or {"symbols": ["a"], "accept": true}"#;
@@ -22,16 +26,21 @@ struct Line<'a> {
     accept: &'a RawValue,
 }
 
+/// The keys of the first line of `head`.
+fn first_keys(head: &str) -> Vec<String> {
+    let first = head.trim_start().lines().next().unwrap_or_default();
+    let object = serde_json::from_str::<BTreeMap<String, IgnoredAny>>(first);
+    object.unwrap_or_default().into_keys().collect()
+}
+
 /// Whether text that starts with `head` is meant to hold labels, be they well formed or not.
 pub(super) fn has_labels(head: &str) -> bool {
-    let first = head.trim_start().lines().next().unwrap_or_default();
-    match serde_json::from_str::<std::collections::HashMap<String, &RawValue>>(first) {
-        Ok(keys) => {
-            let has = |key| keys.contains_key(key);
-            has("next") || has("accept") || has("symbols") && (has("accepted") || has("label"))
-        }
-        Err(_) => head.contains(r#""accept":"#) && head.contains(r#""symbols":"#),
-    }
+    let keys = first_keys(head);
+    let has = |wanted| keys.iter().any(|key| key.eq_ignore_ascii_case(wanted));
+    has("next")
+        || has("accept")
+        || has("symbols") && (has("accepted") || has("label"))
+        || head.contains(r#""accept":"#) && head.contains(r#""symbols":"#)
 }
 
 pub(super) fn read(
@@ -40,6 +49,15 @@ pub(super) fn read(
     progress: Progress<'_>,
 ) -> Result<()> {
     let file = source.name().to_owned();
+    // Other keys are passed over, and a misspelt "next" would be too.
+    let keys = first_keys(source.head()?);
+    if let Some(key) = keys.iter().find(|key| key.to_lowercase().starts_with("next"))
+        && !keys.iter().any(|key| key == "next")
+    {
+        let problem =
+            format!("the key {} is not read; call it \"next\", or remove it", quoted(key));
+        return Err(Error::in_file(file, problem));
+    }
     let mut reader = Reader { examples, cache: LabelCache::default() };
     source.for_each_line(progress, |number, line| {
         if !line.trim().is_empty() {

@@ -5,19 +5,18 @@ mod abbadingo;
 mod flare;
 mod json;
 mod jsonl;
-mod memory;
 mod write;
 
-use std::io::Write;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use nerode::Progress;
 use nerode::sequences::examples::Examples;
+use nerode::{Corpus, Progress};
 
-use crate::read::source::{Block, Source};
-use crate::read::{Format, ReadOptions, Reading, format_of};
+use crate::read::source::Source;
+use crate::read::wording::quoted;
+use crate::read::{Format, ReadOptions, Reading, format_of, read_opened};
 use crate::{Error, Result};
-pub use memory::from_json_lines;
 pub use write::write;
 
 /// Examples that have been read.
@@ -45,14 +44,15 @@ pub fn read(
     options: &ReadOptions,
     progress: Progress<'_>,
 ) -> Result<LoadedExamples> {
-    read_all(paths, options, progress, |path, _, _| {
+    let loaded = read_labelled(paths, options, progress, |_, source| {
         Err(Error::in_file(
-            path.display(),
+            source.name(),
             "these sequences have no labels; a DFA is learned from next-symbol JSON Lines, \
              from lines such as {\"symbols\": [\"a\"], \"accept\": true}, from an Abbadingo file or \
              from a FLaRe folder. For plain sequences use `nerode learn`",
         ))
-    })
+    })?;
+    loaded.unless_empty(paths)
 }
 
 /// Like [`read`], but input without labels counts as sequences that should be accepted.
@@ -63,21 +63,41 @@ pub fn read_or_assume_accepted(
     remembered: Option<&Reading>,
     progress: Progress<'_>,
 ) -> Result<LoadedExamples> {
-    read_all(paths, options, progress, |path, source, loaded| {
-        // A pipe cannot be opened again, and its first lines are gone.
-        let copy = source.filter(|_| !path.is_file()).map(copy_of).transpose()?;
-        let readable = copy.as_ref().map_or(path, tempfile::NamedTempFile::path).to_owned();
-        let plain = crate::read::read(&[readable], options, remembered, progress)?;
-        for sequence in plain.corpus.sequences() {
-            let names = sequence.iter().map(|&symbol| plain.corpus.alphabet().name(symbol));
-            loaded.examples.push_verdict(names, true);
-        }
-        loaded.notes.extend(plain.notes.into_iter().filter(|_| copy.is_none()));
-        loaded
-            .notes
-            .push(format!("{}: no labels, so each sequence should be accepted", path.display()));
+    // They are read together, since a case's rows may lie in several tables.
+    let mut unlabelled = Vec::new();
+    let mut loaded = read_labelled(paths, options, progress, |path, source| {
+        // Only a pipe is kept open: there may be more files than a process can hold.
+        unlabelled.push((path.to_owned(), (!source.is_file()).then_some(source)));
         Ok(())
-    })
+    })?;
+    if let Some((first, _)) = unlabelled.first() {
+        let note = format!("{}: no labels, so each sequence should be accepted", first.display());
+        let plain = read_opened(unlabelled, options, remembered, progress)?;
+        add_as_accepted(&plain.corpus, &mut loaded.examples);
+        loaded.notes.extend(plain.notes.into_iter().chain([note]));
+    }
+    loaded.unless_empty(paths)
+}
+
+/// Adds each sequence of `corpus` as an example that is accepted.
+pub fn add_as_accepted(corpus: &Corpus, examples: &mut Examples) {
+    for sequence in corpus.sequences() {
+        examples.push_verdict(sequence.iter().map(|&symbol| corpus.alphabet().name(symbol)), true);
+    }
+}
+
+/// Parses JSON Lines of labelled examples, which errors call `name`.
+///
+/// ```
+/// let text = r#"{"symbols": ["a", "b"], "accept": true}"#.to_owned();
+/// let examples = nerode_io::examples::from_json_lines("examples", text, Default::default())?;
+/// assert_eq!(examples.events(), 2);
+/// # Ok::<(), nerode_io::Error>(())
+/// ```
+pub fn from_json_lines(name: &str, text: String, progress: Progress<'_>) -> Result<Examples> {
+    let mut examples = Examples::default();
+    jsonl::read(Source::from_reader(name, Cursor::new(text), None)?, &mut examples, progress)?;
+    Ok(examples)
 }
 
 /// The files that reading `path` opens: itself, or those of its FLaRe folder.
@@ -88,11 +108,12 @@ pub(crate) fn files(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-fn read_all(
+/// Reads the inputs that have labels, and hands the others to `unlabelled`.
+fn read_labelled(
     paths: &[PathBuf],
     options: &ReadOptions,
     progress: Progress<'_>,
-    unlabelled: impl Fn(&Path, Option<Source>, &mut LoadedExamples) -> Result<()>,
+    mut unlabelled: impl FnMut(&Path, Source) -> Result<()>,
 ) -> Result<LoadedExamples> {
     let mut loaded = LoadedExamples::default();
     let encoding = options.encoding.as_deref();
@@ -102,46 +123,36 @@ fn read_all(
             continue;
         }
         let mut source = Source::open(path, encoding)?;
-        let head = match source.head() {
-            // Perhaps a table in a binary format.
-            Err(_) if path.extension().is_some_and(|extension| extension == "parquet") => {
-                unlabelled(path, None, &mut loaded)?;
-                continue;
-            }
-            head => head?,
-        };
-        match options.format.unwrap_or_else(|| format_of(head)) {
-            _ if head.trim().is_empty() => {}
-            // A stray first line hides the format, and must not turn examples into plain text.
-            _ if matches!(options.format, None | Some(Format::Jsonl))
-                && jsonl::has_labels(head) =>
-            {
-                jsonl::read(source, &mut loaded.examples, progress)?;
-            }
-            Format::Abbadingo => {
-                if options.format.is_none() {
-                    loaded.notes.push(format!("{}: read as abbadingo", source.name()));
-                }
-                abbadingo::read(source, &mut loaded.examples, progress)?;
-            }
-            _ => unlabelled(path, Some(source), &mut loaded)?,
+        if !source.has_lines() {
+            unlabelled(path, source)?;
+            continue;
+        } else if source.is_all(char::is_whitespace)? {
+            continue;
         }
-    }
-    if loaded.examples.is_empty() {
-        let file = paths.first().map_or("input".into(), |path| path.to_string_lossy());
-        return Err(Error::in_file(file, "there are no examples: the input is empty"));
+        let head = source.head()?;
+        // A stray first line hides the format, and must not turn examples into plain text.
+        if matches!(options.format, None | Some(Format::Jsonl)) && jsonl::has_labels(head) {
+            jsonl::read(source, &mut loaded.examples, progress)?;
+        } else if options.format.unwrap_or_else(|| format_of(head)) == Format::Abbadingo {
+            if options.format.is_none() {
+                loaded.notes.push(format!("{}: read as abbadingo", source.name()));
+            }
+            abbadingo::read(source, &mut loaded.examples, progress)?;
+        } else {
+            unlabelled(path, source)?;
+        }
     }
     Ok(loaded)
 }
 
-fn copy_of(mut source: Source) -> Result<tempfile::NamedTempFile> {
-    let failed = |cause| Error::io("a temporary copy of the input", cause);
-    let mut copy = tempfile::NamedTempFile::new().map_err(failed)?;
-    let mut block = Block::default();
-    while source.next_block(&mut block)? {
-        copy.write_all(block.text.as_bytes()).map_err(failed)?;
+impl LoadedExamples {
+    fn unless_empty(self, paths: &[PathBuf]) -> Result<Self> {
+        if self.examples.is_empty() {
+            let file = paths.first().map_or("input".into(), |path| path.to_string_lossy());
+            return Err(Error::in_file(file, "there are no examples: the input is empty"));
+        }
+        Ok(self)
     }
-    Ok(copy)
 }
 
 /// A label as people spell it.
@@ -154,6 +165,8 @@ fn verdict(word: &str) -> Option<bool> {
 }
 
 fn not_a_verdict(word: &str) -> String {
-    let shown: String = word.chars().take(40).collect();
-    format!("the label {shown:?} is neither accepted nor rejected; write 1 or 0, or true or false")
+    format!(
+        "the label {} is neither accepted nor rejected; write 1 or 0, or true or false",
+        quoted(word)
+    )
 }

@@ -2,18 +2,17 @@
 
 use std::path::PathBuf;
 
+use hashbrown::HashSet;
 use nerode::Corpus;
 
 use super::detect::Input;
 use super::events::{self, Table};
 use super::options::Job;
-use super::sequences::{Collected, Reader};
+use super::sequences::{BATCH_BYTES, Collected, Reader};
+use super::source::Source;
 use super::wording::count;
 use super::{Format, Loaded, Reading, rare};
 use crate::{Error, Result};
-
-/// Text in one batch: enough to share among threads, and a few megabytes as a corpus.
-const BATCH_BYTES: usize = 4 << 20;
 
 /// Some of the input's sequences.
 #[derive(Debug)]
@@ -43,7 +42,7 @@ impl Batch {
 
 /// The iterator that [`batches`](super::batches) returns. It ends after an error.
 pub struct Batches<'a> {
-    paths: std::slice::Iter<'a, PathBuf>,
+    inputs: std::vec::IntoIter<(PathBuf, Option<Source>)>,
     job: Job<'a>,
     budget: Option<usize>,
     reader: Option<Reader>,
@@ -57,9 +56,10 @@ pub struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    pub(super) fn new(paths: &'a [PathBuf], job: Job<'a>, bounded: bool) -> Self {
+    /// An input comes with its source if that is open already.
+    pub(super) fn new(inputs: Vec<(PathBuf, Option<Source>)>, job: Job<'a>, bounded: bool) -> Self {
         Self {
-            paths: paths.iter(),
+            inputs: inputs.into_iter(),
             job,
             // What is rare shows only in the whole.
             budget: (bounded && job.options.fold_rare.is_none()).then_some(BATCH_BYTES),
@@ -114,8 +114,12 @@ impl<'a> Batches<'a> {
     fn load_rows(&mut self, first: Input) -> Result<Loaded> {
         let name = first.source.name().to_owned();
         let mut table = Table::new(self.job, Some(first.format))?;
-        let mut next = Some(first);
+        let (mut next, mut seen) = (Some(first), HashSet::new());
         while let Some(Input { path, source, format, .. }) = next {
+            if source.is_file() && !seen.insert(path.clone()) {
+                let problem = "this is named twice, which would double each event of its cases";
+                return Err(Error::in_file(source.name(), problem));
+            }
             match format {
                 Format::Parquet => events::parquet::read(&mut table, &path, source),
                 Format::Xes => events::xes::read(&mut table, source),
@@ -125,9 +129,7 @@ impl<'a> Batches<'a> {
             }?;
             next = self.open_next()?;
         }
-        let mut loaded = table.finish(&name)?;
-        loaded.reading.encoding = self.reading.encoding.take();
-        Ok(self.finish(loaded))
+        Ok(self.finish(table.finish(&name)?))
     }
 
     fn finish(&mut self, mut loaded: Loaded) -> Loaded {
@@ -143,8 +145,8 @@ impl<'a> Batches<'a> {
 
     /// The next file that is not empty.
     fn open_next(&mut self) -> Result<Option<Input>> {
-        for path in self.paths.by_ref() {
-            let input = Input::open(path, self.job, self.budget.is_some())?;
+        for (path, opened) in self.inputs.by_ref() {
+            let input = Input::open(path, opened, self.job, self.budget.is_some())?;
             let name = input.source.name().to_owned();
             if input.source.stream.is_empty {
                 self.empty.push(name);
@@ -172,8 +174,7 @@ impl<'a> Batches<'a> {
                 self.reading = Reading {
                     format: Some(input.format),
                     mistaken_for: input.mistaken_for,
-                    separator: input.separator,
-                    encoding: self.job.options.encoding.clone(),
+                    separator: input.separator.clone(),
                     ..Reading::default()
                 };
             }

@@ -1,5 +1,6 @@
 //! Reading sequences from files. `docs/input.md` describes the formats.
 
+mod advice;
 mod batches;
 mod detect;
 mod events;
@@ -10,6 +11,7 @@ mod options;
 mod pipeline;
 mod rare;
 mod scan;
+mod separator;
 mod sequences;
 pub mod source;
 mod stream;
@@ -18,18 +20,20 @@ pub(crate) mod wording;
 use std::path::PathBuf;
 
 use arrow_array::RecordBatchReader;
-use arrow_schema::Schema;
 use nerode::{Corpus, Progress};
 
 use crate::Result;
 pub use batches::{Batch, Batches};
-pub use detect::format_of;
+pub use detect::unsplit;
+pub(crate) use detect::{FLARE_STRINGS, format_of};
 pub use events::Columns;
 pub use events::partitioned::{Partitioned, Survey};
 use options::Job;
 pub use options::{Format, ReadOptions, Reading};
-pub use rare::OTHER_EVENT;
-pub use sequences::{Labels, abbadingo};
+pub use rare::{OTHER_EVENT, event_counts};
+pub use separator::Separator;
+pub(crate) use sequences::abbadingo;
+use source::Source;
 
 /// Input that has been read.
 #[derive(Debug)]
@@ -59,8 +63,22 @@ pub fn read(
     remembered: Option<&Reading>,
     progress: Progress<'_>,
 ) -> Result<Loaded> {
-    let whole = Batches::new(paths, Job { options, remembered, progress }, false).load()?;
+    read_opened(unopened(paths), options, remembered, progress)
+}
+
+/// Like [`read`], where some of the inputs have been looked into and cannot be opened again.
+pub(crate) fn read_opened(
+    inputs: Vec<(PathBuf, Option<Source>)>,
+    options: &ReadOptions,
+    remembered: Option<&Reading>,
+    progress: Progress<'_>,
+) -> Result<Loaded> {
+    let whole = Batches::new(inputs, Job { options, remembered, progress }, false).load()?;
     Ok(whole.expect("empty input is an error"))
+}
+
+fn unopened(paths: &[PathBuf]) -> Vec<(PathBuf, Option<Source>)> {
+    paths.iter().map(|path| (path.clone(), None)).collect()
 }
 
 /// Like [`read`], but in constant memory for the formats that have one sequence a line.
@@ -68,12 +86,12 @@ pub fn read(
 /// A batch holds a few megabytes of input, or what a slow pipe has delivered so far. Tables and
 /// logs come as one batch, since any row may belong to any sequence. No batch is empty.
 pub fn batches<'a>(
-    paths: &'a [PathBuf],
+    paths: &[PathBuf],
     options: &'a ReadOptions,
     remembered: Option<&'a Reading>,
     progress: Progress<'a>,
 ) -> Batches<'a> {
-    Batches::new(paths, Job { options, remembered, progress }, true)
+    Batches::new(unopened(paths), Job { options, remembered, progress }, true)
 }
 
 /// Like [`read`] for a table in memory, such as a data frame, which errors call `name`.
@@ -109,16 +127,9 @@ pub fn read_arrow(
     Ok(rare::fold(table.finish(name)?, job))
 }
 
-/// The columns by which [`read_arrow`] reads a table with `schema`, as far as names and types tell.
-///
-/// Use it to drop the other columns early, or to partition a table by its id.
-pub fn columns(
-    name: &str,
-    schema: &Schema,
-    options: &ReadOptions,
-    remembered: Option<&Reading>,
-) -> Result<Columns> {
-    events::arrow::choose(name, schema, options, remembered.unwrap_or(&Reading::default()))
+/// Whether `names` has usual names for an id and an event, as a table's header does.
+pub fn is_header(names: &[String]) -> bool {
+    events::columns::is_header(names, &ReadOptions::default(), &Reading::default())
 }
 
 /// Like [`read`] for sequences that are in memory already: rare events are folded in the same way.

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::Separator;
+
 /// The layout of an input file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -59,8 +61,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "COLUMN"))]
     #[serde(deserialize_with = "one_or_many")]
     pub time: Vec<String>,
-    /// How times are written: dmy, mdy or ymd; a unit (days, s, ms, us, ns); or as in '%d/%m/%Y %H:%M'
-    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT"))]
+    /// How times are written: dmy, mdy or ymd; a unit (days, s, ms, us, ns); their offset (utc, +01:00); or as in '%d/%m/%Y %H:%M'
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", allow_hyphen_values = true))]
     pub time_format: Option<String>,
     /// Start a new sequence after a longer pause, such as 30m, or none [access logs: 30m]
     #[cfg_attr(feature = "clap", arg(long, value_name = "PAUSE"))]
@@ -81,8 +83,8 @@ pub struct ReadOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub fold_rare: Option<u64>,
     /// What stands between a line's events, if not white space, or between a table's cells
-    #[cfg_attr(feature = "clap", arg(long, value_name = "CHAR", value_parser = separator))]
-    pub separator: Option<char>,
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT", allow_hyphen_values = true))]
+    pub separator: Option<Separator>,
     /// The encoding of text that is not UTF-8 and has no byte-order mark, such as windows-1252
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub encoding: Option<String>,
@@ -106,8 +108,9 @@ impl ReadOptions {
             ("--pattern", self.pattern.is_some() && !is_log),
             (
                 "--separator",
-                self.separator.is_some_and(|separator| {
-                    format != Format::Lines && !(format == Format::Csv && separator.is_ascii())
+                self.separator.as_ref().is_some_and(|separator| {
+                    format != Format::Lines
+                        && !(format == Format::Csv && separator.byte().is_some())
                 }),
             ),
         ];
@@ -158,9 +161,7 @@ pub struct Reading {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub common_events: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub separator: Option<char>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub encoding: Option<String>,
+    pub separator: Option<Separator>,
 }
 
 /// What a job of reading goes by.
@@ -189,15 +190,6 @@ impl Job<'_> {
             keep_assets: given.keep_assets || alike.keep_assets,
             ..Reading::default()
         }
-    }
-}
-
-/// A tab is hard to type.
-#[cfg(feature = "clap")]
-fn separator(text: &str) -> Result<char, &'static str> {
-    match text {
-        "tab" | r"\t" => Ok('\t'),
-        _ => text.parse().map_err(|_| "pass one character, or the word tab"),
     }
 }
 

@@ -18,18 +18,20 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::Encoding;
-use memchr::{memchr, memchr_iter, memchr2, memrchr, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2, memmem, memrchr, memrchr2};
 use nerode::Progress;
 
 use super::limits;
-use super::stream::{Stream, encoding_named, unreadable};
+use super::stream::{Content, Stream, unreadable};
 use crate::{Error, Result};
 
 /// Text is handed out in blocks of about this size, which a core's cache holds.
 pub(super) const BLOCK_BYTES: usize = 256 << 10;
 /// How much of a file decides its format.
 const HEAD_BYTES: usize = 64 << 10;
+const BYTE_ORDER_MARK: char = '\u{feff}';
+/// What `copy a+b` leaves at the end of a file on Windows.
+const END_OF_FILE: u8 = 0x1a;
 
 /// Whole lines of a [`Source`].
 #[derive(Debug, Default)]
@@ -74,8 +76,6 @@ pub struct Source {
     size: Option<u64>,
     /// Blocks end before a tag, since XML may be all one line.
     markup: bool,
-    /// The encoding of a model's input, for text that is not UTF-8.
-    remembered_encoding: Option<&'static Encoding>,
 }
 
 impl Source {
@@ -115,7 +115,6 @@ impl Source {
             drained: false,
             size: None,
             markup: false,
-            remembered_encoding: None,
         })
     }
 
@@ -147,13 +146,6 @@ impl Source {
         self.head.insert_str(0, block.text.drain(offset..).as_str());
     }
 
-    /// Reads what is not UTF-8 as `encoding`: a model's later input may come from other programs.
-    pub(super) fn remember_encoding(&mut self, encoding: &str) -> Result<()> {
-        self.remembered_encoding =
-            Some(encoding_named(encoding)?).filter(|it| it.is_ascii_compatible());
-        Ok(())
-    }
-
     /// Makes blocks end before a tag, and not after a line.
     pub(super) fn expect_markup(&mut self) {
         self.markup = true;
@@ -166,12 +158,34 @@ impl Source {
 
     /// Whether the bytes can be read from the path itself, in any order.
     pub(super) fn is_plain_file(&self) -> bool {
-        self.size.is_some() && !self.stream.compressed
+        self.is_file() && !self.stream.compressed
+    }
+
+    /// Whether the path can be opened again, and reading never waits for a writer.
+    pub(crate) fn is_file(&self) -> bool {
+        self.size.is_some()
+    }
+
+    /// Whether this is lines of text, and not XML or Parquet.
+    pub(crate) fn has_lines(&self) -> bool {
+        self.stream.content == Content::Text
+    }
+
+    /// Whether nothing is left but characters that are `blank`. If something is, the head
+    /// starts no later than its line.
+    pub(crate) fn is_all(&mut self, blank: impl Fn(char) -> bool) -> Result<bool> {
+        while self.head()?.chars().all(&blank) {
+            if self.ended {
+                return Ok(true);
+            }
+            self.head.clear();
+        }
+        Ok(false)
     }
 
     /// Whether this is a pipe whose writer has nothing more for now.
     pub(super) fn may_stall(&self) -> bool {
-        self.size.is_none() && self.drained && self.head.is_empty() && !self.ended
+        !self.is_file() && self.drained && self.head.is_empty() && !self.ended
     }
 
     /// Replaces `block` with the next lines, and returns false at the end.
@@ -254,7 +268,8 @@ impl Source {
         }
         bytes.truncate(filled);
         if whole == 0 && filled > 0 {
-            self.unfinished = true;
+            bytes.pop_if(|last| *last == END_OF_FILE);
+            self.unfinished = !bytes.is_empty();
             bytes.push(b'\n');
             whole = bytes.len();
         }
@@ -262,17 +277,28 @@ impl Source {
         self.rest.extend(bytes.drain(whole..));
         self.after_return = self.rest.is_empty() && bytes.last() == Some(&b'\r');
         unify_line_ends(&mut bytes);
-        let text = match (String::from_utf8(bytes), self.remembered_encoding) {
-            (Ok(text), _) => text,
-            (Err(bad), Some(encoding)) => {
-                encoding.decode_without_bom_handling(bad.as_bytes()).0.into()
-            }
-            (Err(bad), None) => {
-                return Err(self.not_text(&bad.as_bytes()[..=bad.utf8_error().valid_up_to()]));
-            }
-        };
+        let text = self.text_of(bytes)?;
         self.line += line_ends(text.as_bytes());
         Ok(text)
+    }
+
+    /// Checks whole lines, and drops the byte-order marks of files that were joined.
+    fn text_of(&self, bytes: Vec<u8>) -> Result<String> {
+        let text = String::from_utf8(bytes)
+            .map_err(|bad| self.not_text(&bad.as_bytes()[..=bad.utf8_error().valid_up_to()]))?;
+        let find = |mark: char| memmem::find(text.as_bytes(), mark.to_string().as_bytes());
+        if let Some(encoding) = self.stream.encoding
+            && let Some(at) = find(char::REPLACEMENT_CHARACTER)
+        {
+            let problem = format!("this is not {}; pass another --encoding", encoding.name());
+            let line = self.line + line_ends(&text.as_bytes()[..at]);
+            return Err(Error::at_line(&self.name, line, problem));
+        }
+        if find(BYTE_ORDER_MARK).is_none() {
+            return Ok(text);
+        }
+        let lines = text.split_inclusive('\n');
+        Ok(lines.map(|line| line.trim_start_matches(BYTE_ORDER_MARK)).collect())
     }
 
     /// Reads once into `bytes[filled..]`, and returns how many bytes came.

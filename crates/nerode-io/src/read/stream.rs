@@ -18,7 +18,7 @@ const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
 /// The magic number and the first byte of Thrift, so that an event called `PAR1` is none.
 const PARQUET: &[u8] = b"PAR1\x15";
-const XML: [&[u8]; 5] = [b"<?xml", b"<log ", b"<log>", b"<!--", b"<!DOCTYPE"];
+const XML: [&[u8]; 7] = [b"<?xml", b"<log ", b"<log>", b"<log\n", b"<log\r", b"<!--", b"<!DOCTYPE"];
 
 /// What the first bytes show an input to be.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub(super) struct Stream {
     consumed: Arc<AtomicU64>,
     pub(super) content: Content,
     pub(super) compressed: bool,
+    /// The encoding that the user or an XML declaration names.
+    pub(super) encoding: Option<&'static Encoding>,
     pub(super) is_empty: bool,
 }
 
@@ -76,6 +78,7 @@ impl Stream {
                 consumed,
                 content: Content::Parquet,
                 compressed,
+                encoding: None,
                 is_empty: false,
             });
         }
@@ -88,7 +91,7 @@ impl Stream {
         let (start, bytes) = peek(bytes, |start| may_become(start.trim_ascii_start(), &XML))?;
         let is_xml = XML.iter().any(|tag| start.trim_ascii_start().starts_with(tag));
         let content = if is_xml { Content::Xml } else { Content::Text };
-        Ok(Self { bytes, consumed, content, compressed, is_empty: start.is_empty() })
+        Ok(Self { bytes, consumed, content, compressed, encoding, is_empty: start.is_empty() })
     }
 }
 
@@ -147,8 +150,9 @@ fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     Encoding::for_label(label).filter(|&found| found != UTF_8 && found.is_ascii_compatible())
 }
 
-pub(super) fn encoding_named(label: &str) -> Result<&'static Encoding> {
+fn encoding_named(label: &str) -> Result<&'static Encoding> {
     // Python's spellings, such as latin-1 and utf_8, differ only in their punctuation.
+    let label = label.trim_end_matches("-sig");
     let spellings = [label.to_owned(), label.replace('_', "-"), label.replace(['-', '_'], "")];
     let found =
         spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));

@@ -20,7 +20,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 /// An [`excerpt`] in quotes.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", excerpt(text))
 }
 

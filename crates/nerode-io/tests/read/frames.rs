@@ -5,7 +5,7 @@ use arrow_array::{
 };
 use arrow_cast::cast;
 use arrow_schema::{DataType, TimeUnit};
-use nerode_io::read::{columns, read_arrow};
+use nerode_io::read::read_arrow;
 use parquet::arrow::ArrowWriter;
 use parquet::file::properties::WriterProperties;
 
@@ -54,6 +54,7 @@ fn every_column_type_reads_alike_in_memory_and_from_parquet() {
         [categories(Int32), categories(LargeUtf8), Date32],
         [categories(Utf8), Binary, Duration(TimeUnit::Millisecond)],
         [Decimal128(9, 0), Utf8, Float64],
+        [Float64, Utf8, Float32],
         [Utf8, Utf8, Utf8],
     ];
     for types in types {
@@ -79,11 +80,19 @@ fn nulls_are_refused_with_their_row() {
 }
 
 #[test]
-fn columns_are_found_from_a_schema() {
-    let schema = frame([&DataType::Utf8; 3]).schema();
-    let found = columns("frame", &schema, &ReadOptions::default(), None).unwrap();
-    assert_eq!([found.id, found.event, found.time], [["case"], ["event"], ["time"]]);
-    assert!(columns("frame", &schema, &options(json!({"id": "visitor"})), None).is_err());
+fn a_time_under_an_unusual_name_is_seen_in_any_type() {
+    let seconds = Int64Array::from(vec![1_927_663_300, 1_927_663_200, 1_927_663_201]);
+    let kinds = [DataType::Int64, DataType::Float64, DataType::Timestamp(TimeUnit::Second, None)];
+    for kind in kinds {
+        let frame = RecordBatch::try_from_iter([
+            ("id", texts([Some("1"); 3])),
+            ("event", texts(["c", "a", "b"].map(Some))),
+            ("sent_at", cast(&seconds, &kind).unwrap()),
+        ])
+        .unwrap();
+        assert!(read_frame(&frame).unwrap_err().contains("--time sent_at"), "{kind}");
+        file("a.parquet", parquet(&frame)).fails(&["--time sent_at"]);
+    }
 }
 
 #[test]

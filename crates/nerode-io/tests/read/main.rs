@@ -1,6 +1,7 @@
 //! The readers, on generated files whose content is known.
 
 mod damage;
+mod examples;
 mod frames;
 mod logs;
 mod sequences;

@@ -1,8 +1,8 @@
 use std::io::Read;
 use std::ops::ControlFlow;
 
+use nerode_io::read::batches;
 use nerode_io::read::source::Source;
-use nerode_io::read::{abbadingo, batches};
 use proptest::prelude::*;
 
 use super::*;
@@ -48,6 +48,12 @@ fn plain_lines_are_not_taken_for_something_else() {
         "PAR1 PAR2\n",
         "user page\nuser event\n",
         "-1 1 -2\n2 2\n1 -1\n",
+        "[ a , b ]\n[ a , [ b ] ]\n",
+        "f(a,b) c\n(a,b) (c,d)\n",
+        "<a> <b> </b> </a>\n<a> </a>\n",
+        "x > 1 ; y\nx > 2 ; z\n",
+        "a->b c->d\nb->a c->d\n",
+        "well, this is a longer sentence\nand so, as it happens, is this one here\n",
     ];
     for text in texts {
         let expected: Corpus = text.lines().map(str::split_whitespace).collect();
@@ -93,6 +99,51 @@ fn commas_between_events_are_asked_about() {
 }
 
 #[test]
+fn other_ways_of_writing_a_list_are_never_split_at_spaces() {
+    let lists = [
+        ("'>'", ">", "log in > pay\nhelp\n"),
+        ("'->'", "->", "log in -> pay\nhelp\n"),
+        ("'→'", "→", "log in → pay\nhelp\n"),
+        ("tab", "tab", "log in\tpay\nhelp\t\n"),
+        ("';'", ";", "\"log in\";\"pay\"\n\"help\";\"\"\n"),
+    ];
+    for (typed, separator, text) in lists {
+        file("data.txt", text).fails(&[&format!("--separator {typed}")]);
+        let split = file("data.txt", text).with(json!({"separator": separator}));
+        assert_eq!(split.shown(), "log in,pay; help", "{text}");
+    }
+    for text in ["a\nb\nc\na,b\n", "Pay (card),Ship\n", "Check the order for gaps,Ship\n", "a>b\n"]
+    {
+        file("data.txt", text).fails(&["--separator"]);
+    }
+    for text in ["['a', 'b']\n['a']\n", "[a, b]\n", "<a,b>\n<a>\n", "\"a b\"\n\"b c a\"\n"] {
+        file("data.txt", text).fails(&["brackets or quotes", "--format lines"]);
+    }
+    let quoted = file("data.txt", "\"a,\"\"b\",5\" disk,\"c\n").with(json!({"separator": ","}));
+    assert_eq!(quoted.loaded().corpus, [["a,\"b", "5\" disk", "\"c"]].into_iter().collect());
+}
+
+#[test]
+fn what_joining_files_leaves_behind_is_no_event() {
+    for (text, expected) in [("a b\n", "a,b; a,b"), ("[\"a\"]\n", "a; a")] {
+        let joined = format!("\u{feff}{text}\u{feff}{text}\u{1a}");
+        assert_eq!(file("data", joined).shown(), expected);
+    }
+}
+
+#[test]
+fn a_title_and_names_that_look_alike_are_pointed_out() {
+    file("data", format!("All visits\n{}", "a b\n".repeat(30))).notes("\"All\", \"visits\"");
+    assert!(file("data", "a b\n".repeat(30)).loaded().notes.is_empty());
+    for other in ["cafe\u{301} x", "café\u{a0}x", "Café x."] {
+        file("data", format!("[\"café x\", \"{other}\"]")).notes("count as different events");
+    }
+    let labelled =
+        "{\"symbols\": [\"a\"], \"accept\": true}\n{\"symbols\": [], \"accept\": false}\n";
+    file("data", labelled).notes("labels are not used");
+}
+
+#[test]
 fn files_are_joined_and_empty_input_is_an_error() {
     let files = file("a", "x y\n").and("b", "").and("c", "1 1\n1 y\n");
     assert_eq!(files.shown(), "x,y; y");
@@ -109,7 +160,11 @@ fn another_encoding_is_named_as_the_cause() {
     latin.fails(&["line 2", "0xE9", "--encoding"]);
     let latin = latin.with(json!({"encoding": "latin-1"}));
     assert_eq!(latin.shown(), "a,b; café,a");
-    assert_eq!(file("more", b"th\xe9\n").after(&latin).shown(), "thé");
+    file("more", b"th\xe9\n").after(&latin).fails(&["--encoding"]);
+    for encoding in ["utf-8", "shift_jis"] {
+        let wrong = file("data", b"a\ncaf\xe9\n").with(json!({"encoding": encoding}));
+        wrong.fails(&["line 2", "--encoding"]);
+    }
     assert_eq!(file("more", "thé\n").after(&latin).shown(), "thé");
     file("data", b"a\0 \0b\0\n\0").fails(&["utf-16le"]);
     file("data", "a\n").with(json!({"encoding": "klingon"})).fails(&["klingon"]);
@@ -185,15 +240,6 @@ fn an_endless_line_is_refused() {
     let mut source = Source::from_reader("endless", std::io::repeat(b'a'), None).unwrap();
     assert!(source.head().unwrap_err().to_string().contains("limit of 256 MB"));
     file("data", "a".repeat(2 << 20)).fails(&["limit of 1 MB"]);
-}
-
-#[test]
-fn abbadingo_keeps_its_labels() {
-    let source = Source::from_reader("data", &b"3 2\n1 1 a\n\n0 0\n1 2 a b\n"[..], None).unwrap();
-    let (corpus, labels) = abbadingo(source, Progress::NONE).unwrap();
-    assert_eq!(show(&corpus), "a; ; a,b");
-    let names: Vec<_> = labels.of_sequence.iter().map(|&label| labels.names.name(label)).collect();
-    assert_eq!((names, labels.first_lines), (vec!["1", "0", "1"], vec![2, 4]));
 }
 
 #[test]

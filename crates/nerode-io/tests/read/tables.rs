@@ -25,6 +25,10 @@ fn awkward_spellings_give_the_clean_result() {
         format!("Export,,\n,,\n{CLEAN},,\n,,\n"),
         format!("sep=;\n{}", CLEAN.replace(',', ";")),
         CLEAN.replace("2,café", "case,activity,time\n\n2,café"),
+        CLEAN.replace("2,café", "\u{feff}\"Case\",Activity,TIME\n2,café"),
+        CLEAN.replacen('\n', "\n----,--------,----\n", 1),
+        format!("{CLEAN}Total,,6\n"),
+        format!("{CLEAN}Grand Total,3,6\n"),
         "note,time,activity,case\n\"a, \"\"b\"\"\n2,x,9\",3,pay,1\n5\" disk,1,café,2\n,2,home page,1\n".to_owned(),
         "{\"case\": 1, \"activity\": \"pay\", \"time\": 3}\n{\"time\": 1, \"case\": \"2\", \"activity\": \"caf\\u00e9\", \"tags\": [1]}\n{\"case\": 1, \"activity\": \"home page\", \"time\": 2.5}\n".to_owned(),
     ];
@@ -81,7 +85,7 @@ fn columns_are_chosen_or_asked_for() {
     file("a.csv", "case,event,event\n1,a,b\n").fails(&["could each be the event"]);
     file("a.csv", "who,what\nuser,page\n1,a\n").fails(&["\"who\""]);
     file("a.csv", ",who,what\n0,user,page\n1,a,b\n").fails(&["\"who\""]);
-    file("a.csv", "id,event,\n1,a\n1,b,2031-01-01\n").notes("order of the rows");
+    file("a.csv", "id,event,\n1,a\n1,b,2031-01-01\n").fails(&["line 2", "--time none"]);
     assert_eq!(file("a.csv", "id,case,event\n1,c,a\n2,c,b\n").shown(), "c=a,b");
     assert_eq!(
         file("a.csv", CLEAN).with(json!({"time": "none"})).shown(),
@@ -121,6 +125,30 @@ fn malformed_rows_are_refused_with_their_line() {
         .fails(&["line 4", "cut off"]);
     file("a.csv", format!("{start}1,b,\"{}", "1,c,d\n".repeat(6 << 20)))
         .fails(&["line 4", "32 MB"]);
+}
+
+#[test]
+fn no_row_is_lost_or_made_up() {
+    file("a.csv", "id,event\n1,a\nevent,id\nb,1\n").fails(&["line 3", "another order"]);
+    let headless = file("a.csv", "c,a,2031-01-01 10:00\nc,b,2031-01-01 11:00\n");
+    headless.with(json!({"id": "c", "event": "a"})).fails(&["line 1", "no header"]);
+    file("a.tsv", "id\tevent\tquery\n1\ta\t\"new\n1\tb\tx\n1\tc\tyork\"\n")
+        .fails(&["line 2", "hide"]);
+    file("a.csv", "id,event,q,time\n1,a,\"x,2031-01-01\n1,b,y\",2031-01-02\n")
+        .fails(&["line 2", "hide"]);
+    assert_eq!(file("a.csv", "event,id\ntotal,1\nid,event1\n").shown(), "1=total; event1=id");
+    let late =
+        file("a.csv", CLEAN).and("b.csv", "\n".repeat(1 << 20) + "case,activity,time\n3,a,1\n");
+    assert_eq!(late.shown(), format!("{EXPECTED}; 3=a"));
+    file("a.csv", CLEAN).and("a.csv", CLEAN).fails(&["named twice"]);
+    let unknown = format!("who\twhat\n{}", "1\ta\n".repeat(20));
+    file("nameless", unknown).fails(&["--id COLUMN"]);
+}
+
+#[test]
+fn markdown_is_a_table() {
+    let text = "| case | activity |\n|:-----|----------|\n| 1 | a |\n| 1 | b |\n";
+    assert_eq!(file("a.md", text).shown(), "1=a,b");
 }
 
 #[test]

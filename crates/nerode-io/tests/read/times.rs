@@ -125,11 +125,34 @@ fn what_cannot_be_ordered_is_refused() {
     at(&["2031-01-01", "2031-02-30"]).fails(&["line 3", "2031-02-30", "--time-format"]);
     at(&["2031-01-01 10:00", "2031-01-01 25:00"]).fails(&["line 3"]);
     at(&["2031-01-01", "7"]).fails(&["line 3", "cannot be compared"]);
-    at(&["999", "1,234"]).fails(&["line 3"]);
     at(&["23:59", "00:01"]).fails(&["no date", "--time none"]);
     assert_eq!(at(&["23:59", "00:01"]).with(json!({"time_format": "%H:%M"})).shown(), "c=1,0");
     at(&["23:59", "00:01"]).with(json!({"gap": "5m"})).fails(&["no date"]);
-    at(&["2031-01-01T10:00Z", "2031-01-01T11:00"]).notes("taken as UTC");
+}
+
+#[test]
+fn a_mark_before_three_digits_is_settled_by_the_whole_column_or_asked_about() {
+    for grouped in ["1,234", "1.234"] {
+        at(&["999", grouped]).fails(&["line 3", "thousands", "--time-format s"]);
+        assert_eq!(at(&["999", grouped]).with(json!({"time_format": "s"})).shown(), "c=1,0");
+        assert_eq!(at(&["999", grouped, "0,5"]).shown(), "c=2,1,0");
+    }
+}
+
+#[test]
+fn a_missing_offset_is_asked_for_where_it_matters() {
+    for [zoned, local] in [
+        ["2031-01-31T10:00Z", "2031-01-31T10:30"],
+        ["1927620000", "31/01/2031 10:30"],
+        ["31/01/2031 11:00 CET", "31/01/2031 10:30"],
+    ] {
+        let mixed = || at(&[zoned, local]);
+        mixed().fails(&["line 3", "no offset", "--time-format utc"]);
+        assert_eq!(mixed().with(json!({"time_format": "utc"})).shown(), "c=0,1");
+        let berlin = mixed().with(json!({"time_format": "+01:00"}));
+        assert_eq!([berlin.shown(), mixed().after(&berlin).shown()], ["c=1,0"; 2]);
+    }
+    assert_eq!(at(&["2031-02-01T10:00Z", "2031-01-31"]).shown(), "c=1,0", "a day apart");
 }
 
 #[test]
@@ -145,14 +168,51 @@ fn a_gap_needs_times_and_a_unit() {
 
 #[test]
 fn a_date_and_a_time_of_day_in_two_columns_are_joined() {
-    let text = "id,event,Date,Time\nc,b,2031-01-02,01:00\nc,a,2031-01-01,23:00\n";
-    assert_eq!(file("a.csv", text).shown(), "c=a,b");
+    for names in ["Date,Time", "Start date,Start time", "day,hour", "event_date,time of day"] {
+        for midnight in ["", " 00:00:00"] {
+            let rows = "c,c,2031-01-02@,02:00\nc,b,2031-01-02@,01:00\nc,a,2031-01-01@,23:00\n";
+            let text = format!("id,event,{names}\n{}", rows.replace('@', midnight));
+            assert_eq!(file("a.csv", text).shown(), "c=a,b,c", "{names}");
+        }
+    }
+}
+
+/// One case whose rows are not in the order that their further `columns` suggest.
+fn backwards(columns: &str, [later, earlier]: [&str; 2]) -> Files {
+    file("a.csv", format!("id,event,{columns}\nc,b,{later}\nc,a,{earlier}\n"))
 }
 
 #[test]
-fn dates_under_an_unknown_name_never_reorder_in_silence() {
-    let table = |first, second| file("a.csv", format!("id,event,due\nc,a,{first}\nc,b,{second}\n"));
-    assert_eq!(table("2031-01-01", "2031-01-02").shown(), "c=a,b");
-    table("2031-01-02", "2031-01-01").fails(&["--time due", "--time none"]);
-    table("2031-01-02", "later").notes("the order of the rows holds");
+fn a_column_that_may_give_the_order_is_never_passed_over_in_silence() {
+    let epochs = ["1927663201000", "1927663200000"];
+    let days = ["2031-01-02", "2031-01-01"];
+    for (name, values) in [
+        ("due", days),
+        ("ts_ms", epochs),
+        ("sentAt", epochs),
+        ("client_timestamp", epochs),
+        ("position", ["2", "1"]),
+    ] {
+        backwards(name, values).fails(&[&format!("--time {name} "), "--time none"]);
+        assert_eq!(backwards(name, [values[1], values[0]]).shown(), "c=b,a");
+    }
+    for unreadable in ["later", ""] {
+        let table = backwards("due", [days[0], unreadable]).with(json!({"skip_incomplete": true}));
+        table.fails(&["line 3", "--time due", "--time none"]);
+    }
+    backwards("step", ["n/a", "1"]).fails(&["line 2", "no valid time"]);
+    backwards("date", ["2 janv. 2031", "1 janv. 2031"]).fails(&["line 2", "--time-format"]);
+    for (name, values) in [("product_id", epochs), ("price", ["2", "1"]), ("start", ["b", "a"])] {
+        assert_eq!(backwards(name, values).shown(), "c=b,a");
+    }
+}
+
+#[test]
+fn a_usual_name_does_not_hide_a_better_time() {
+    backwards("time,created_at", ["3,2031-01-01 11:00", "40,2031-01-01 10:00"])
+        .fails(&["--time time or --time created_at"]);
+    backwards("date,logged", ["2031-01-01,2031-01-01 11:00", "2031-01-01,2031-01-01 10:00"])
+        .fails(&["--time date or --time logged"]);
+    backwards("Datum,Uhrzeit", ["31.01.2031,11:00", "31.01.2031,10:00"])
+        .fails(&["--time Datum --time Uhrzeit"]);
 }

@@ -71,6 +71,23 @@ fn traces_of_one_name_stay_apart() {
 }
 
 #[test]
+fn events_outside_traces_are_grouped_by_the_classifier_of_traces() {
+    let stream = |header: &str, key: &str| {
+        let event = |(case, name)| {
+            format!(
+                "<event><int key='{key}' value='{case}'/><string key='concept:name' value='{name}'/></event>"
+            )
+        };
+        let events = [(1, "a"), (2, "b"), (1, "c")].map(event).concat();
+        file("nameless", format!("<log\nxes.version='2.0'>{header}{events}</log>"))
+    };
+    let classifier = "<classifier name='Orders' scope='trace' keys='order'/>";
+    assert_eq!(stream(classifier, "order").shown(), "1=a,c; 2=b");
+    assert_eq!(stream(classifier, "order").with(json!({"id": "Orders"})).shown(), "1=a,c; 2=b");
+    assert_eq!(stream("", "case:concept:name").shown(), "1=a,c; 2=b");
+}
+
+#[test]
 fn a_log_may_be_read_beside_a_table() {
     let files = file("a.xes", LOG).and("b.csv", "case,event,time\n1,y,2\n1,x,1\n");
     assert_eq!(files.shown(), "NA=R&D café,a > b; idle=; 1=x,y");
@@ -96,6 +113,7 @@ fn entities_and_malformed_logs_are_refused() {
     log("<list></string>").fails(&["line 2", "malformed"]);
     log(&"<list>".repeat(2000)).fails(&["limit of 1000"]);
     file("a.xes", format!("<log>{}</log>", event("a"))).fails(&["in no trace"]);
+    log("<Event/>").fails(&["no events"]);
     file("a.xml", "<?xml version=\"1.0\"?><html></html>").fails(&["not XES"]);
 }
 

@@ -7,8 +7,10 @@ use crate::read::{Format, ReadOptions, Reading};
 
 /// Lines that get a say.
 const SAMPLE: usize = 200;
+/// In fewer rows, the events of a first line may fail to come again by chance.
+const FEW_ROWS: usize = 10;
 /// What people put between events, other than white space.
-const MARKS: [char; 3] = [',', ';', '|'];
+pub const MARKS: [char; 3] = [',', ';', '|'];
 
 /// Whether most lines of `head` are `such`.
 pub fn mostly(head: &str, such: impl Fn(&str) -> bool) -> bool {
@@ -16,28 +18,23 @@ pub fn mostly(head: &str, such: impl Fn(&str) -> bool) -> bool {
     is_most(lines.iter().filter(|line| such(line)).count(), lines.len())
 }
 
-/// The mark between the events of lines like `a,b,c` or `a, b c, d`, but not `f(a,b) c` or `a , b`.
-pub fn list_mark(head: &str) -> Option<char> {
-    let is_item = |item: &str| !item.ends_with(' ') && item.split_whitespace().nth(3).is_none();
-    MARKS.into_iter().find(|&mark| {
-        mostly(head, |line| {
-            line.contains(mark) && !line.contains(['(', '[', '{']) && line.split(mark).all(is_item)
-        })
-    })
-}
-
 /// Whether `head` is one line that looks like a plain sequence but may turn out to be a header.
 pub fn may_begin_more(head: &str) -> bool {
     matches!(sample(head)[..], [line] if counted::Header::parse(line).is_some() || line.contains(MARKS))
 }
 
-/// Tabs, and separators between spaces, also occur in plain sequences: there only names decide.
+/// Tabs, and separators between spaces, also occur in plain sequences: there names must help.
 pub fn is_table(header: &Header, head: &str) -> bool {
     let (line, below) = (&head[header.span.clone()], &head[header.span.end..]);
     if header.separator == b'\t'
         || line.as_bytes().windows(2).any(|pair| pair == [b' ', header.separator])
     {
-        header.recognised && (header.regular || is_heading(line, below))
+        match (header.recognised, header.regular) {
+            (true, true) => true,
+            (true, false) => is_heading(line, below),
+            (false, true) => sample(below).len() > FEW_ROWS && is_heading(line, below),
+            (false, false) => false,
+        }
     } else {
         header.recognised || header.regular
     }
@@ -56,6 +53,7 @@ fn is_heading(line: &str, below: &str) -> bool {
     let names: Vec<&str> = line.split_whitespace().filter(is_name).take(SAMPLE).collect();
     let rows = sample(below);
     rows.len() > 2
+        && !names.is_empty()
         && !rows.iter().flat_map(|row| row.split_whitespace()).any(|word| names.contains(&word))
 }
 
@@ -76,7 +74,8 @@ pub fn is_log_line(line: &str) -> bool {
             && line.contains(' ')
 }
 
-fn sample(head: &str) -> Vec<&str> {
+/// The first lines that are not blank.
+pub fn sample(head: &str) -> Vec<&str> {
     head.lines().map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE).collect()
 }
 
@@ -108,7 +107,7 @@ pub fn format_of(head: &str) -> Format {
 }
 
 /// Half is enough, so that a damaged file is refused as what it is and not read as something else.
-fn is_most(some: usize, all: usize) -> bool {
+pub fn is_most(some: usize, all: usize) -> bool {
     some > 0 && some * 2 >= all
 }
 

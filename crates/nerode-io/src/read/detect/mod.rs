@@ -1,8 +1,9 @@
 //! Telling a file's format from the options, the model, its name and its first lines.
 
+mod lists;
 mod looks;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::events::csv::Header;
 use super::events::log::{Pattern, access};
@@ -10,11 +11,13 @@ use super::options::Job;
 use super::sequences::arrays;
 use super::source::Source;
 use super::stream::Content;
-use super::{Format, ReadOptions, Reading};
+use super::{Format, ReadOptions, Reading, Separator};
 use crate::{Error, Result};
+pub use lists::unsplit;
 pub use looks::format_of;
 
-const FLARE_STRINGS: &str = "main.tok";
+/// The file of a FLaRe folder that holds its strings.
+pub const FLARE_STRINGS: &str = "main.tok";
 
 /// An open file whose format is settled.
 pub(super) struct Input {
@@ -26,7 +29,7 @@ pub(super) struct Input {
     /// What it would have been taken for, had nobody said that it is plain text.
     pub(super) mistaken_for: Option<Format>,
     /// What stands between the events of plain lines, if not white space.
-    pub(super) separator: Option<char>,
+    pub(super) separator: Option<Separator>,
 }
 
 /// What is known about a file before its content is seen.
@@ -38,17 +41,25 @@ struct Clues<'a> {
 }
 
 impl Input {
-    /// Opens `path`. When `hurried`, a pipe's first line decides if it can.
-    pub(super) fn open(path: &Path, job: Job<'_>, hurried: bool) -> Result<Self> {
+    /// Opens `path`, unless it is `opened`. When `hurried`, a pipe's first line decides if it can.
+    pub(super) fn open(
+        path: PathBuf,
+        opened: Option<Source>,
+        job: Job<'_>,
+        hurried: bool,
+    ) -> Result<Self> {
         let strings = path.join(FLARE_STRINGS);
-        let path = if strings.is_file() { strings } else { path.to_owned() };
+        let path = if strings.is_file() { strings } else { path };
         let (options, nothing) = (job.options, Reading::default());
         let remembered = job.remembered.unwrap_or(&nothing);
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let clues = Clues { name, options, remembered };
 
-        let mut source = Source::open(&path, options.encoding.as_deref())?;
-        remembered.encoding.iter().try_for_each(|encoding| source.remember_encoding(encoding))?;
+        let mut source = match opened {
+            Some(source) => source,
+            None => Source::open(&path, options.encoding.as_deref())?,
+        };
+        let hurried = hurried && !source.is_file();
         let (format, mistaken_for) = clues.format(&mut source, hurried)?;
         let has_rows = match format {
             Format::Csv | Format::Parquet | Format::Xes | Format::Log => true,
@@ -74,11 +85,9 @@ impl Clues<'_> {
     fn format(&self, source: &mut Source, hurried: bool) -> Result<(Format, Option<Format>)> {
         Ok(match (self.options.format, source.stream.content) {
             (Some(format @ (Format::Lines | Format::Chars)), Content::Text) => {
-                let head = source.early_head()?;
+                let head = if hurried { source.early_head()? } else { source.head()? };
                 let mistake = match self.guess(head)? {
-                    Format::Lines
-                        if looks::list_mark(head).is_none() && !looks::is_spaced_table(head) =>
-                    {
+                    Format::Lines if unsplit(head).is_none() && !looks::is_spaced_table(head) => {
                         None
                     }
                     Format::Lines => Some(Format::Csv),
@@ -96,7 +105,7 @@ impl Clues<'_> {
                 let early = source.early_head()?;
                 let guess = match hurried.then(|| self.guess(early)).transpose()? {
                     Some(plain @ (Format::Lines | Format::Jsonl))
-                        if !looks::may_begin_more(early) =>
+                        if !looks::may_begin_more(early) && !self.may_be_spaced(early) =>
                     {
                         plain
                     }
@@ -166,24 +175,25 @@ impl Clues<'_> {
         Ok(may_be_log && head.lines().any(|line| pattern.apply(line).is_some()))
     }
 
+    /// Lines without the model's separator may be plain sequences, or single events with spaces.
+    fn may_be_spaced(&self, head: &str) -> bool {
+        let known = self.remembered.separator.as_ref();
+        known.is_some_and(|separator| !separator.is_in(head) && head.contains(' '))
+    }
+
     /// The separator of plain lines. Commas that nobody has named would end up within the events.
-    fn separator(&self, head: &str) -> std::result::Result<Option<char>, String> {
-        // Lines without the model's separator are single events, unless they are plain sequences.
-        let known =
-            self.remembered.separator.filter(|&mark| head.contains(mark) || !head.contains(' '));
-        let separator = self.options.separator.or(known);
+    fn separator(&self, head: &str) -> std::result::Result<Option<Separator>, String> {
+        let known = self.remembered.separator.clone().filter(|_| !self.may_be_spaced(head));
+        let separator = self.options.separator.clone().or(known);
         let is_said = self.options.format.is_some() || self.remembered.mistaken_for.is_some();
-        match looks::list_mark(head) {
-            _ if separator.is_some() || is_said => Ok(separator),
-            Some(mark) => Err(format!(
-                "the events seem to have '{mark}' between them; pass --separator '{mark}' if so, or --format lines to split at white space only"
-            )),
-            None if looks::is_spaced_table(head) => {
-                Err("this seems to be a table with spaces between its cells; \
+        if separator.is_some() || is_said {
+            Ok(separator)
+        } else if looks::is_spaced_table(head) {
+            Err("this seems to be a table with spaces between its cells; \
                 save it with commas or tabs, or pass --format lines if each line is a sequence"
-                    .to_owned())
-            }
-            None => Ok(None),
+                .to_owned())
+        } else {
+            unsplit(head).map_or(Ok(None), Err)
         }
     }
 }

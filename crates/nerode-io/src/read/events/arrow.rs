@@ -7,22 +7,23 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{
-    Array, ArrayRef, Int64Array, LargeStringArray, RecordBatch, StringArray, StringViewArray,
+    Array, ArrayRef, Float64Array, Int64Array, LargeStringArray, RecordBatch, StringArray,
+    StringViewArray,
 };
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
 
 use super::Table;
-use super::columns::{self, Column, Columns};
+use super::columns::Column;
 use super::piece::{Piece, Plan, When};
 use super::time::{Look, Time};
+use crate::read::pipeline;
 use crate::read::wording::quoted;
-use crate::read::{ReadOptions, Reading, pipeline};
 use crate::{Error, Result};
 
 /// Rows that a thread takes at a time.
 pub(super) const PIECE_ROWS: usize = 32_768;
-/// Rows in which a column's first value is looked for.
+/// Rows in which a column's first values are looked for.
 pub(super) const SAMPLE_ROWS: usize = 100;
 
 #[derive(Default)]
@@ -32,41 +33,16 @@ struct Worker {
     piece: Piece,
 }
 
-/// The columns of `schema`, with the look of their values in `sample` where the type does not tell.
+/// The columns of `schema`, with the look of those that `sample` has.
 pub(super) fn describe(schema: &Schema, sample: Option<&RecordBatch>) -> Vec<Column> {
-    let sampled = |field: &Field| {
+    let look = |field: &Field| {
         let values = sample?.column_by_name(field.name())?;
-        let texts = Texts::new(&values.slice(0, values.len().min(SAMPLE_ROWS))).ok()?;
-        (0..values.len().min(SAMPLE_ROWS))
-            .map(|row| texts.get(row))
-            .find(|text| !text.is_empty())
-            .map(Look::of)
+        let rows = values.len().min(SAMPLE_ROWS);
+        let texts = Texts::new(&values.slice(0, rows)).ok()?;
+        Look::of_column((0..rows).map(|row| texts.get(row)))
     };
-    let look = |field: &Field| match field.data_type() {
-        DataType::Timestamp(..) | DataType::Date32 | DataType::Date64 => Some(Look::Date),
-        DataType::Time32(_) | DataType::Time64(_) => Some(Look::TimeOfDay),
-        DataType::Duration(_) => Some(Look::Number),
-        other if other.is_numeric() => Some(Look::Number),
-        _ => sampled(field),
-    };
-    schema
-        .fields()
-        .iter()
-        .map(|field| Column { name: field.name().clone(), look: look(field) })
-        .collect()
-}
-
-/// The columns that a table with `schema` would be read by.
-pub fn choose(
-    name: &str,
-    schema: &Schema,
-    options: &ReadOptions,
-    earlier: &Reading,
-) -> Result<Columns> {
-    let choice = columns::choose(&describe(schema, None), options, earlier);
-    let choice = choice.map_err(|problem| Error::in_file(name, problem))?;
-    let time = if choice.doubtful_time { Vec::new() } else { choice.names.time };
-    Ok(Columns { time, ..choice.names })
+    let column = |field: &Arc<Field>| Column { name: field.name().clone(), look: look(field) };
+    schema.fields().iter().map(column).collect()
 }
 
 /// Reads a data frame.
@@ -184,14 +160,16 @@ impl Texts {
                     &DataType::Timestamp(*unit, None),
                 )?);
             }
+            DataType::Duration(_) => return Self::new(&cast(&array, &DataType::Int64)?),
             other if other.is_floating() => {
-                // NaN is how pandas spells a missing number.
+                // pandas spells a missing number as NaN, and turns the integers beside it into floats.
                 let texts = cast(&array, &DataType::Utf8)?;
                 Self::Small(
                     texts
                         .as_string::<i32>()
                         .iter()
                         .map(|text| text.filter(|&text| text != "NaN"))
+                        .map(|text| text.map(|text| text.strip_suffix(".0").unwrap_or(text)))
                         .collect(),
                 )
             }
@@ -223,11 +201,14 @@ fn hex(bytes: &[u8]) -> String {
 }
 
 /// A column of times that needs no parsing.
-struct Times {
-    ticks: Int64Array,
-    /// `None` for plain numbers.
-    unit: Option<TimeUnit>,
-    zoned: bool,
+enum Times {
+    /// Without a unit they are plain numbers.
+    Ticks {
+        ticks: Int64Array,
+        unit: Option<TimeUnit>,
+        zoned: bool,
+    },
+    Numbers(Float64Array),
 }
 
 impl Times {
@@ -240,23 +221,32 @@ impl Times {
                 (cast(&array, &DataType::Date64)?, Some(TimeUnit::Millisecond), false)
             }
             ref other if other.is_integer() => (array, None, false),
+            DataType::Float32 | DataType::Float64 => {
+                return Ok(Some(Self::Numbers(
+                    cast(&array, &DataType::Float64)?.as_primitive().clone(),
+                )));
+            }
             _ => return Ok(None),
         };
         let ticks = cast(&array, &DataType::Int64)?.as_primitive::<Int64Type>().clone();
-        Ok(Some(Self { ticks, unit, zoned }))
+        Ok(Some(Self::Ticks { ticks, unit, zoned }))
     }
 
     #[inline(always)]
     fn get(&self, row: usize) -> Option<Time> {
-        if self.ticks.is_null(row) {
-            return None;
-        }
-        let ticks = self.ticks.value(row);
+        let (ticks, unit, zoned) = match *self {
+            Self::Ticks { ref ticks, unit, zoned } => {
+                (ticks.is_valid(row).then(|| ticks.value(row))?, unit, zoned)
+            }
+            Self::Numbers(ref numbers) => {
+                return numbers.is_valid(row).then(|| Time::float(numbers.value(row)))?;
+            }
+        };
         let instant = |per_second: i64| {
             let nanos = ticks.rem_euclid(per_second) * (1_000_000_000 / per_second);
-            Time::instant(ticks.div_euclid(per_second), nanos as u32, self.zoned)
+            Time::instant(ticks.div_euclid(per_second), nanos as u32, zoned)
         };
-        Some(match self.unit {
+        Some(match unit {
             None => Time::number(ticks, 0),
             Some(TimeUnit::Second) => instant(1),
             Some(TimeUnit::Millisecond) => instant(1000),

@@ -3,7 +3,7 @@
 use nerode::sequences::grouping::Grouping;
 
 use super::Table;
-use super::time::Clock;
+use super::time::{Clock, TimeFormat};
 use crate::read::Loaded;
 use crate::read::wording::{count, quoted, typed};
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ impl Table<'_> {
             ));
         }
         let cases = self.rows.cases();
-        if cases == 0 {
+        if cases == 0 || self.rows.is_empty() && self.job.remembered.is_none() {
             let notes: String = self.notes.iter().map(|note| format!("\n  {note}")).collect();
             return Err(Error::in_file(
                 file,
@@ -46,21 +46,24 @@ impl Table<'_> {
 
     /// The sequences on which every possible meaning of the times agrees.
     fn group(&mut self) -> Result<Grouping> {
-        let clocks = self.evidence.clocks(self.time_format.as_ref(), &mut self.notes)?;
+        let clocks = self.evidence.clocks(self.time_format.as_ref())?;
         self.check_doubtful_column(clocks[0])?;
         if self.evidence.lacks_dates() && self.reorders(clocks[0])? {
-            return Err(self.evidence.doubt(&clocks));
+            return Err(self.evidence.doubt(&clocks, clocks[0]));
         }
         let gap = self.gap()?.map(|gap| self.evidence.measure(gap, clocks[0])).transpose()?;
         let grouping = self.group_by(clocks[0], gap)?;
         for &clock in &clocks[1..] {
             if self.group_by(clock, gap)? != grouping {
-                return Err(self.evidence.doubt(&clocks));
+                return Err(self.evidence.doubt(&clocks, clock));
             }
         }
-        if let [Clock { order: Some(order), .. }] = clocks[..] {
+        let is_settled = |order: &_| clocks.iter().all(|clock| clock.order == Some(*order));
+        if let Some(order) = clocks[0].order.filter(is_settled) {
             self.notes.push(format!("dates are read as {}", order.describe()));
-            self.reading.time_format = Some(order.name().to_owned());
+            if self.time_format.as_ref().and_then(TimeFormat::offset).is_none() {
+                self.reading.time_format = Some(order.name().to_owned());
+            }
         }
         Ok(grouping)
     }
@@ -74,28 +77,20 @@ impl Table<'_> {
         Ok(self.group_by(clock, None)? != self.group_by(Clock::STOPPED, None)?)
     }
 
-    /// Dates under an unknown name may be deadlines or birthdays, so they must not move a row.
-    fn check_doubtful_column(&mut self, clock: Clock) -> Result<()> {
-        let Some((file, choice)) = self.choices.iter().find(|(_, choice)| choice.doubtful_time)
-        else {
-            return Ok(());
-        };
-        let (name, option) = (quoted(&choice.names.time[0]), typed(&choice.names.time[0]));
-        let problem = match (self.evidence.has_unreadable(), self.gap()?.is_some()) {
-            (true, true) => format!(
-                "splitting into visits needs times; name their column, as in --time {option}"
-            ),
-            (true, false) => {
-                self.notes.push(format!(
-                    "{name} has values that are no times, so the order of the rows holds"
-                ));
-                return Ok(());
+    /// Dates under an unknown name may be deadlines or birthdays, so they must not move a row,
+    /// unless the user has asked for visits, and so for times.
+    fn check_doubtful_column(&self, clock: Clock) -> Result<()> {
+        match self.choices.iter().find(|(_, choice)| choice.doubtful_time) {
+            Some((file, choice)) if self.gap()?.is_none() && self.reorders(clock)? => {
+                let name = &choice.names.time[0];
+                let problem = format!(
+                    "the rows are not in the order of {}; pass --time {} to sort by it, or --time none to keep the order of the rows",
+                    quoted(name),
+                    typed(name)
+                );
+                Err(Error::in_file(file, problem))
             }
-            (false, false) if self.reorders(clock)? => format!(
-                "the rows are not in the order of the dates in {name}; pass --time {option} to sort by them, or --time none to keep the order of the rows"
-            ),
-            (false, _) => return Ok(()),
-        };
-        Err(Error::in_file(file, problem))
+            _ => Ok(()),
+        }
     }
 }

@@ -82,12 +82,11 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Whether the values of `columns` could not change the choice among them.
-    fn is_settled_by(&self, columns: &[Column]) -> bool {
-        let choice = columns::choose(columns, self.job.options, self.earlier());
-        choice.is_ok_and(|Choice { places: [_, _, time], .. }| {
-            !time.is_empty() && time.iter().all(|&place| columns[place].look.is_some())
-        })
+    /// The places of the time's columns, if `columns` leave no doubt about them.
+    fn time_among(&self, columns: &[Column]) -> Option<Vec<usize>> {
+        let choice = columns::choose(columns, self.job.options, self.earlier()).ok()?;
+        let [_, _, time] = choice.places;
+        (!choice.doubtful_time).then_some(time)
     }
 
     fn choose(&mut self, file: &str, columns: &[Column]) -> Result<Plan> {
@@ -158,12 +157,19 @@ impl<'a> Table<'a> {
         )
     }
 
-    /// Moves the rows of `piece` into the table.
-    fn add(&mut self, file: &str, piece: &mut Piece) -> Result<()> {
-        if self.rows.len().max(self.rows.cases()) + piece.events.len() > limits::ROWS {
-            let problem = format!("more than the limit of {}", count(limits::ROWS, "row"));
+    fn check_room(&self, file: &str, rows: u64) -> Result<()> {
+        if rows > limits::ROWS.saturating_sub(self.rows.len().max(self.rows.cases())) as u64 {
+            let limit = count(limits::ROWS, "row");
+            let problem =
+                format!("more than the limit of {limit}; nerode.dask reads a table in parts");
             return Err(Error::in_file(file, problem));
         }
+        Ok(())
+    }
+
+    /// Moves the rows of `piece` into the table.
+    fn add(&mut self, file: &str, piece: &mut Piece) -> Result<()> {
+        self.check_room(file, piece.events.len() as u64)?;
         self.symbols.clear();
         let translated =
             piece.names.translate(&piece.events, &mut self.alphabet, &mut self.symbols);

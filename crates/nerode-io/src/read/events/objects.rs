@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use nerode::Alphabet;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
@@ -10,23 +11,29 @@ use super::columns::Column;
 use super::piece::When;
 use super::time::Look;
 use super::{Table, Worker};
-use crate::read::json;
 use crate::read::source::Source;
+use crate::read::{json, limits};
 use crate::{Error, Result};
 
 /// Levels of objects whose keys are columns.
 const DEPTH: usize = 4;
-/// Lines whose keys are the columns, and how many of those there can be.
+/// Lines whose keys are the columns.
 const SAMPLE_LINES: usize = 200;
-const SAMPLE_KEYS: usize = 2000;
+/// An object under a longer key has no columns, which would each repeat that key.
+const LONGEST_PREFIX: usize = 1000;
 
 pub fn read(table: &mut Table<'_>, mut source: Source) -> Result<()> {
     let file = source.name().to_owned();
-    let mut columns = Vec::new();
+    let mut samples = Samples::default();
     for (number, line) in (1..).zip(source.head()?.lines()).take(SAMPLE_LINES) {
-        let found = add_columns(line, "", DEPTH, &mut columns);
+        let found = add_samples(line, "", DEPTH, &mut samples);
         found.map_err(|cause| Error::at_line(&file, number, json::problem(cause)))?;
     }
+    let column = |(name, values): (&str, Vec<&RawValue>)| {
+        let texts = values.into_iter().filter_map(|value| json::text(value).ok());
+        Column { name: name.to_owned(), look: Look::of_column(texts) }
+    };
+    let columns: Vec<Column> = samples.keys.names().zip(samples.values).map(column).collect();
     let plan = table.choose(&file, &columns)?;
     let needed = plan.choice.places.iter().flatten();
     let wanted: Vec<(usize, &str)> = needed.map(|&place| (place, &*columns[place].name)).collect();
@@ -49,29 +56,29 @@ pub fn read(table: &mut Table<'_>, mut source: Source) -> Result<()> {
     table.read_blocks(&mut source, Source::next_block, parse, |_, _| Ok(()))
 }
 
-fn add_columns(
-    object: &str,
+/// The keys of the first lines, and the values of each.
+#[derive(Default)]
+struct Samples<'a> {
+    keys: Alphabet,
+    values: Vec<Vec<&'a RawValue>>,
+}
+
+fn add_samples<'a>(
+    object: &'a str,
     prefix: &str,
     depth: usize,
-    columns: &mut Vec<Column>,
+    samples: &mut Samples<'a>,
 ) -> serde_json::Result<()> {
     if object.trim().is_empty() {
         return Ok(());
     }
     entries(object, |key, value| {
-        let name = format!("{prefix}{key}");
-        let look = || {
-            json::text(value)
-                .map_or(Some(Look::Other), |text| (!text.is_empty()).then(|| Look::of(&text)))
-        };
-        if columns.len() == SAMPLE_KEYS {
-            return Ok(());
-        } else if depth > 1 && value.get().starts_with('{') {
-            add_columns(value.get(), &format!("{name}."), depth - 1, columns)?;
-        } else if let Some(known) = columns.iter_mut().find(|column| column.name == name) {
-            known.look = known.look.or_else(look);
-        } else {
-            columns.push(Column { look: look(), name });
+        if depth > 1 && value.get().starts_with('{') && prefix.len() + key.len() < LONGEST_PREFIX {
+            return add_samples(value.get(), &format!("{prefix}{key}."), depth - 1, samples);
+        } else if samples.keys.len() < limits::COLUMNS {
+            let place = samples.keys.intern(&format!("{prefix}{key}")).index();
+            samples.values.resize_with(samples.keys.len(), Vec::new);
+            samples.values[place].push(value);
         }
         Ok(())
     })
@@ -102,8 +109,7 @@ fn entries<'a>(
     object: &'a str,
     each: impl FnMut(&str, &'a RawValue) -> serde_json::Result<()>,
 ) -> serde_json::Result<()> {
-    let mut deserializer =
-        serde_json::Deserializer::from_str(object.trim_start_matches('\u{feff}'));
+    let mut deserializer = serde_json::Deserializer::from_str(object);
     deserializer.deserialize_map(Entries(each))?;
     deserializer.end()
 }

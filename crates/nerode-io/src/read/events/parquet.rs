@@ -12,6 +12,7 @@ use parquet::arrow::arrow_reader::{
 };
 use parquet::basic::Type;
 
+use super::time::Look;
 use super::{Table, arrow};
 use crate::read::source::Source;
 use crate::read::stream::unreadable;
@@ -41,15 +42,21 @@ pub fn read(table: &mut Table<'_>, path: &Path, source: Source) -> Result<()> {
         )
     };
 
-    // Looking at values decodes a page of every column of text, so the names are tried alone first.
+    let rows = metadata.metadata().file_metadata().num_rows() as u64;
+    table.check_room(&name, rows)?;
+
     let schema = metadata.schema();
-    let mut columns = arrow::describe(schema, None);
-    if !table.is_settled_by(&columns) {
-        let texts: Vec<usize> = (0..columns.len())
-            .filter(|&place| schema.field(place).data_type().is_string())
-            .collect();
-        let sample = batches(&texts, arrow::SAMPLE_ROWS)?.next().transpose()?;
-        columns = arrow::describe(schema, sample.as_ref());
+    let sampled = |places: &[usize]| {
+        let sample = batches(places, arrow::SAMPLE_ROWS)?.next().transpose()?;
+        Ok::<_, Error>(arrow::describe(schema, sample.as_ref()))
+    };
+    // Looking at values decodes a page of each column, so the usual time is tried alone first.
+    let time = table.time_among(&arrow::describe(schema, None));
+    let mut columns = sampled(time.as_deref().unwrap_or_default())?;
+    let is_exact = |time: &[usize]| matches!(time, &[place] if matches!(columns[place].look, Some(Look::Instant | Look::Epoch)));
+    if table.job.options.time.is_empty() && !time.as_deref().is_some_and(is_exact) {
+        let is_flat = |&place: &usize| !schema.field(place).data_type().is_nested();
+        columns = sampled(&(0..columns.len()).filter(is_flat).collect::<Vec<_>>())?;
     }
     let mut plan = table.choose(&name, &columns)?;
     let mut needed = plan.choice.places.concat();
@@ -58,7 +65,6 @@ pub fn read(table: &mut Table<'_>, path: &Path, source: Source) -> Result<()> {
     for place in plan.choice.places.iter_mut().flatten() {
         *place = needed.partition_point(|other| other < place);
     }
-    let rows = metadata.metadata().file_metadata().num_rows() as u64;
     let before = table.rows.len() as u64 + table.incomplete.rows;
     arrow::add(table, &plan, batches(&needed, arrow::PIECE_ROWS)?, Some(rows))?;
     let found = table.rows.len() as u64 + table.incomplete.rows - before;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::columns::{Choice, EVENT, ID, TIME};
 use super::time::{self, Evidence, Stamp, Time, TimeFormat};
 use crate::read::names::{Names, check_length};
-use crate::read::wording::{listed, quoted};
+use crate::read::wording::{listed, quoted, typed};
 use crate::{Error, Result};
 
 /// How one file's rows become events.
@@ -103,8 +103,9 @@ fn combine<'a, E>(
         if !is_time && part.contains(['+', '\\']) {
             whole.push_str(&part.replace('\\', r"\\").replace('+', r"\+"));
         } else {
-            // A typed date is written with a time of midnight, which another column replaces.
-            whole.push_str(if is_time { part.trim_end_matches("T00:00:00") } else { &part });
+            // A date is often written with a time of midnight, which another column replaces.
+            let date = || part.trim_end_matches("T00:00:00").trim_end_matches(" 00:00:00");
+            whole.push_str(if is_time { date() } else { &part });
         }
         whole.push(if is_time { ' ' } else { '+' });
     }
@@ -136,7 +137,9 @@ impl Piece {
             When::Written(_) if plan.choice.places[TIME].is_empty() => Time::default(),
             When::Written(text) => match time::parse(text, plan.time_format.as_ref()) {
                 Some(time) => time,
-                None if plan.choice.doubtful_time => Time::UNREADABLE,
+                None if plan.choice.doubtful_time => {
+                    return Err(plan.error(place(), may_be_no_time(plan, text)));
+                }
                 None if is_blank(text) => return self.leave_out(plan, TIME, &place),
                 None => return Err(plan.error(place(), not_a_time(plan, text))),
             },
@@ -189,5 +192,15 @@ fn not_a_time(plan: &Plan, text: &str) -> String {
          or pass another --time, or --time none to keep the order of the rows",
         quoted(text),
         listed(&plan.choice.names.time, " + ")
+    )
+}
+
+fn may_be_no_time(plan: &Plan, text: &str) -> String {
+    let name = &plan.choice.names.time[0];
+    format!(
+        "{} seems to give the order of the rows, but has {} here; pass --time {} if it does, or --time none to keep the order of the rows",
+        quoted(name),
+        quoted(text),
+        typed(name)
     )
 }

@@ -11,6 +11,7 @@ use crate::read::json;
 struct Example<'a> {
     #[serde(borrow)]
     symbols: Vec<&'a RawValue>,
+    accept: Option<&'a RawValue>,
 }
 
 /// Whether `line` is an object that holds a sequence, as opposed to one event.
@@ -20,13 +21,18 @@ pub fn is_example(line: &str) -> bool {
 
 /// Adds the sequence on `line`.
 pub(super) fn parse(
+    number: u64,
     line: &str,
     interner: &mut Interner,
     parsed: &mut Parsed,
 ) -> Result<(), String> {
     let values = match line.trim_start().as_bytes().first() {
         None => return Ok(()),
-        Some(b'{') => serde_json::from_str(line).map(|example: Example<'_>| example.symbols),
+        Some(b'{') => serde_json::from_str(line).map(|Example { symbols, accept }| {
+            let verdict = accept.map(RawValue::get).filter(|text| !text.starts_with('['));
+            parsed.labels.extend(verdict.map(|verdict| (interner.intern(verdict), number)));
+            symbols
+        }),
         Some(_) => serde_json::from_str(line),
     };
     for value in values.map_err(json::problem)? {

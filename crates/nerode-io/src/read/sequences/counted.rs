@@ -92,8 +92,7 @@ pub(super) fn strip(
             return Err(Error::at_line(file, line, problem));
         }
         if labelled {
-            parsed.labels.push(words[0]);
-            parsed.lines.push(line);
+            parsed.labels.push((words[0], line));
         }
         parsed.events.copy_within(start + prefix..end, kept);
         kept += found;

@@ -10,12 +10,15 @@ use nerode::{Alphabet, Corpus, Progress, Symbol};
 use super::names::Names;
 use super::source::{Block, Source};
 use super::wording::count;
-use super::{Format, limits, pipeline};
+use super::{Format, Separator, limits, pipeline};
 use crate::{Error, Result};
+
+/// Text in one batch: enough to share among threads, and a few megabytes as a corpus.
+pub(super) const BATCH_BYTES: usize = 4 << 20;
 
 enum Syntax {
     Words { keep_blank: bool },
-    Separated(char),
+    Separated(Separator),
     Characters,
     Counted { header: counted::Header, labelled: bool },
     Spmf(spmf::Items),
@@ -27,9 +30,8 @@ enum Syntax {
 struct Parsed {
     events: Vec<u32>,
     ends: Vec<usize>,
-    labels: Vec<u32>,
-    /// The line of each label.
-    lines: Vec<u64>,
+    /// Each label with its line.
+    labels: Vec<(u32, u64)>,
 }
 
 #[derive(Default)]
@@ -39,15 +41,13 @@ struct Worker {
     parsed: Parsed,
 }
 
-/// The labels of an Abbadingo file, as they are written.
-#[derive(Debug, Default)]
-pub struct Labels {
+/// The labels of sequences, as they are written.
+#[derive(Default)]
+pub(crate) struct Labels {
     /// The distinct labels, usually `1` for accepted and `0` for rejected.
-    pub names: Alphabet,
-    /// For each of `names`, the line on which it first appears.
-    pub first_lines: Vec<u64>,
-    /// The label of each sequence.
-    pub of_sequence: Vec<Symbol>,
+    pub(crate) names: Alphabet,
+    /// The label of each sequence, and its line.
+    pub(crate) of_sequence: Vec<(Symbol, u64)>,
 }
 
 /// Sequences on their way to a corpus.
@@ -75,11 +75,9 @@ impl Collected {
         let before = self.symbols.len();
         names.translate(&parsed.events, &mut self.alphabet, &mut self.symbols)?;
         self.ends.extend(parsed.ends.iter().map(|end| before + end));
-        for (&label, &line) in parsed.labels.iter().zip(&parsed.lines) {
-            let Labels { names: labels, first_lines, of_sequence } = &mut self.labels;
-            of_sequence.push(labels.intern(names.interner.name(label)));
-            first_lines.resize(labels.len(), line);
-        }
+        let Labels { names: labels, of_sequence } = &mut self.labels;
+        let label = |&(label, line)| (labels.intern(names.interner.name(label)), line);
+        of_sequence.extend(parsed.labels.iter().map(label));
         if self.len() > limits::ROWS {
             return Err(format!("more than the limit of {}", count(limits::ROWS, "sequence")));
         }
@@ -97,7 +95,11 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn new(mut source: Source, format: Format, separator: Option<char>) -> Result<Self> {
+    pub(super) fn new(
+        mut source: Source,
+        format: Format,
+        separator: Option<Separator>,
+    ) -> Result<Self> {
         let syntax = match format {
             Format::Pautomac | Format::Abbadingo => Syntax::Counted {
                 header: counted::Header::read(&mut source)?,
@@ -153,7 +155,6 @@ impl Syntax {
         parsed.events.clear();
         parsed.ends.clear();
         parsed.labels.clear();
-        parsed.lines.clear();
         let interner = &mut names.interner;
         match self {
             Self::Words { keep_blank } => {
@@ -164,7 +165,7 @@ impl Syntax {
                 Ok(())
             }
             Self::Separated(separator) => {
-                words::split_at(*separator, &block.text, interner, parsed);
+                words::split_at(separator, &block.text, interner, parsed);
                 parsed.drop_empty();
                 Ok(())
             }
@@ -176,8 +177,12 @@ impl Syntax {
                 words::split(&block.text, interner, parsed);
                 counted::strip(file, block, *labelled, interner, parsed)
             }
-            Self::Spmf(items) => by_line(file, block, |line| items.parse(line, interner, parsed)),
-            Self::Arrays => by_line(file, block, |line| arrays::parse(line, interner, parsed)),
+            Self::Spmf(items) => {
+                by_line(file, block, |_, line| items.parse(line, interner, parsed))
+            }
+            Self::Arrays => {
+                by_line(file, block, |number, line| arrays::parse(number, line, interner, parsed))
+            }
         }
     }
 }
@@ -192,28 +197,25 @@ impl Parsed {
 fn by_line(
     file: &str,
     block: &Block,
-    mut parse: impl FnMut(&str) -> std::result::Result<(), String>,
+    mut parse: impl FnMut(u64, &str) -> std::result::Result<(), String>,
 ) -> Result<()> {
     block.lines().try_for_each(|(number, line)| {
-        parse(line).map_err(|problem| Error::at_line(file, number, problem))
+        parse(number, line).map_err(|problem| Error::at_line(file, number, problem))
     })
 }
 
-/// Reads an Abbadingo file with its labels.
-///
-/// ```
-/// # fn main() -> nerode_io::Result<()> {
-/// use nerode_io::read::{abbadingo, source::Source};
-///
-/// let source = Source::from_reader("sample", &b"2 2\n1 2 a b\n0 0\n"[..], None)?;
-/// let (corpus, labels) = abbadingo(source, nerode::Progress::NONE)?;
-/// assert_eq!((corpus.len(), corpus.events()), (2, 2));
-/// assert_eq!(labels.names.name(labels.of_sequence[1]), "0");
-/// # Ok(()) }
-/// ```
-pub fn abbadingo(source: Source, progress: Progress<'_>) -> Result<(Corpus, Labels)> {
-    let mut collected = Collected::default();
-    Reader::new(source, Format::Abbadingo, None)?.read(&mut collected, None, progress)?;
-    let labels = std::mem::take(&mut collected.labels);
-    Ok((collected.into_corpus(), labels))
+/// Calls `each` with the strings of an Abbadingo file and their labels, a batch at a time.
+pub(crate) fn abbadingo(
+    source: Source,
+    progress: Progress<'_>,
+    mut each: impl FnMut(Corpus, Labels) -> Result<()>,
+) -> Result<()> {
+    let (mut reader, mut ended) = (Reader::new(source, Format::Abbadingo, None)?, false);
+    while !ended {
+        let mut collected = Collected::default();
+        ended = reader.read(&mut collected, Some(BATCH_BYTES), progress)?;
+        let labels = std::mem::take(&mut collected.labels);
+        each(collected.into_corpus(), labels)?;
+    }
+    Ok(())
 }

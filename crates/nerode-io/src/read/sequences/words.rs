@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use nerode::sequences::grouping::Interner;
 
 use super::Parsed;
-use crate::read::scan;
+use crate::read::{Separator, scan};
 
 /// Numbers the words of `text`, with one end for every line, blank or not.
 pub(super) fn split(text: &str, interner: &mut Interner, parsed: &mut Parsed) {
@@ -40,19 +40,22 @@ pub(super) fn split(text: &str, interner: &mut Interner, parsed: &mut Parsed) {
     }
 }
 
-/// Like [`split`] for events that may contain spaces. A spreadsheet's empty cells are no events.
-pub(super) fn split_at(separator: char, text: &str, interner: &mut Interner, parsed: &mut Parsed) {
+/// Like [`split`] for events that may contain spaces.
+pub(super) fn split_at(
+    separator: &Separator,
+    text: &str,
+    interner: &mut Interner,
+    parsed: &mut Parsed,
+) {
     for line in text.lines() {
-        let events = line.split(separator).map(str::trim).filter(|event| !event.is_empty());
-        parsed.events.extend(events.map(|event| interner.intern(event)));
+        separator.split(line, |event| parsed.events.push(interner.intern(event)));
         parsed.ends.push(parsed.events.len());
     }
 }
 
 /// Makes every character of `text` an event, with one end for every line that is not blank.
 pub(super) fn split_characters(text: &str, interner: &mut Interner, parsed: &mut Parsed) {
-    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
-    for line in lines.filter(|line| !line.trim().is_empty()) {
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
         let characters = line.char_indices();
         parsed.events.extend(
             characters.map(|(start, c)| interner.intern(&line[start..start + c.len_utf8()])),
@@ -61,9 +64,9 @@ pub(super) fn split_characters(text: &str, interner: &mut Interner, parsed: &mut
     }
 }
 
-/// Replaces Unicode's other spaces, and the byte-order marks of files that were joined.
+/// Replaces Unicode's other spaces.
 fn with_plain_spaces(text: &str) -> Cow<'_, str> {
-    let unusual = |c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{feff}');
+    let unusual = |c: char| !c.is_ascii() && c.is_whitespace();
     if text.is_ascii() || !text.contains(unusual) {
         text.into()
     } else {

@@ -83,6 +83,8 @@ pub struct Cells {
     starts: Vec<u32>,
     /// For each row, the place in `starts` of the next row.
     row_ends: Vec<u32>,
+    /// Not zero if a line ends within quotes.
+    quoted_line_ends: u64,
 }
 
 impl Cells {
@@ -91,13 +93,16 @@ impl Cells {
         self.starts.clear();
         self.row_ends.clear();
         self.starts.push(0);
+        self.quoted_line_ends = 0;
         let text = text.as_bytes();
         let mut quotes = memchr::memchr(b'"', text).map(|_| Quotes::default());
         for (offset, window) in scan::windows(text, 0) {
             let inside = quotes
                 .as_mut()
                 .map_or(Ok(0), |quotes| quotes.inside(text, separator, offset, &window))?;
-            let row_ends = scan::mask(&window, |byte| byte == b'\n') & !inside;
+            let line_ends = scan::mask(&window, |byte| byte == b'\n');
+            let row_ends = line_ends & !inside;
+            self.quoted_line_ends |= line_ends & inside;
             let cuts = scan::mask(&window, |byte| byte == separator) & !inside | row_ends;
             let before = self.starts.len() as u32 - 1;
             self.row_ends
@@ -105,6 +110,10 @@ impl Cells {
             self.starts.extend(scan::bits(cuts).map(|cut| (offset + cut + 1) as u32));
         }
         Ok(())
+    }
+
+    pub fn has_quoted_line_breaks(&self) -> bool {
+        self.quoted_line_ends != 0
     }
 
     /// The rows of the `text` that was cut.
@@ -132,6 +141,18 @@ impl<'a> Row<'a> {
     /// Where in the text the row is, with its line end.
     pub fn span(self) -> std::ops::Range<usize> {
         self.starts[0] as usize..self.starts[self.width()] as usize
+    }
+
+    /// The row as it is written, without its line end.
+    pub fn text(self) -> &'a str {
+        &self.text[self.span().start..self.span().end - 1]
+    }
+
+    /// Whether the row is a line drawn under a header, as databases and Markdown have it.
+    pub fn is_rule(self) -> bool {
+        let text = self.text();
+        text.bytes().all(|byte| b"-=+:|,; \t".contains(&byte))
+            && (text.contains("---") || text.contains("==="))
     }
 
     /// A cell's value: what is within its quotes, or else what is within the spaces around it.

@@ -3,7 +3,7 @@
 use super::cells::{Cells, Row, StrayQuote};
 use crate::read::events::columns::{self, Column};
 use crate::read::events::time::Look;
-use crate::read::{ReadOptions, Reading, limits};
+use crate::read::{ReadOptions, Reading, Separator, limits};
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// Rows that are looked at: a title's, the header and some data.
@@ -26,7 +26,7 @@ pub struct Header {
 impl Header {
     /// The likeliest header in `head`; `None` if it has no separator or only blank rows.
     pub fn find(head: &str, options: &ReadOptions, earlier: &Reading) -> Option<Self> {
-        let given = options.separator.and_then(|separator| u8::try_from(separator).ok());
+        let given = options.separator.as_ref().and_then(Separator::byte);
         let occurring =
             SEPARATORS.into_iter().filter(|&byte| memchr::memchr(byte, head.as_bytes()).is_some());
         let separators: Vec<u8> =
@@ -46,7 +46,7 @@ impl Header {
             if let Err(StrayQuote(at)) = cells.cut(&head[..end], separator) {
                 let _ = cells.cut(&head[..at], separator);
             }
-            cells.rows(head).count()
+            cells.rows(head).filter(|row| !row.is_blank_from(0)).take(SAMPLE_ROWS).count()
         };
         if cut(SAMPLE_BYTES) < SAMPLE_ROWS {
             cut(limits::ROW_BYTES);
@@ -54,7 +54,7 @@ impl Header {
         let rows: Vec<Row<'_>> = cells
             .rows(head)
             .take_while(|row| row.width() <= limits::COLUMNS)
-            .filter(|row| !row.is_blank_from(0))
+            .filter(|row| !row.is_blank_from(0) && !row.is_rule())
             .take(SAMPLE_ROWS)
             .collect();
         let filled = |row: &Row<'_>| texts(*row).iter().filter(|text| !text.is_empty()).count();
@@ -66,20 +66,14 @@ impl Header {
             let as_full = |above: &Row<'_>| {
                 above.width() == rows[at].width() && filled(above) >= filled(&rows[at])
             };
-            let all_words = || texts(rows[at]).iter().all(|text| Look::of(text) == Look::Other);
+            let all_words = || texts(rows[at]).iter().all(|text| !Look::of(text).is_time());
             at == 0 || !rows[..at].iter().any(as_full) && all_words()
         });
         let usual_width = rows.get(rows.len() / 2)?.width();
         let first_full = rows.iter().position(|row| row.width() == usual_width && filled(row) > 1);
         let at = named.or(first_full).unwrap_or(0);
         let (header, data) = (rows[at], &rows[at + 1..]);
-        let look = |place| {
-            let mut values = data
-                .iter()
-                .filter(|row| place < row.width())
-                .filter_map(|row| row.cell(place).ok());
-            values.find(|value| !value.is_empty()).map(|value| Look::of(&value))
-        };
+        let look = |place| Look::of_column(data.iter().filter_map(|row| row.cell(place).ok()));
         let names = texts(header).into_iter().enumerate();
         Some(Self {
             separator,

@@ -1,40 +1,59 @@
 //! Tables as text: CSV and its kin.
 
 mod cells;
+mod clutter;
 mod header;
 
-use super::columns::TIME;
+use super::columns::{Column, TIME};
 use super::piece::{Plan, When};
+use super::time::Look;
 use super::{Table, Worker};
 use crate::read::limits;
 use crate::read::source::{self, Block, Source};
 use crate::read::wording::{count, quoted, typed, with_advice};
 use crate::{Error, Result};
 use cells::{Cells, Row, StrayQuote};
+use clutter::{Clutter, Sieve};
 pub use header::Header;
-
-const BOM: &str = "\u{feff}";
 
 #[derive(Default)]
 struct Extra {
     cells: Cells,
-    repeated_headers: u64,
+    /// How many rows of each kind of [`Clutter`] were skipped.
+    skipped: [u64; Clutter::ALL.len()],
 }
 
 pub fn read(table: &mut Table<'_>, mut source: Source) -> Result<()> {
     let file = source.name().to_owned();
+    let is_filler = |c: char| c.is_whitespace() || ",;|".contains(c);
+    if source.is_all(is_filler)? {
+        return Ok(());
+    }
+    let first_line = source.next_line();
     let head = source.head()?;
+    let refuse = |offset: usize, problem: String| {
+        let line = first_line + head[..offset].matches('\n').count() as u64;
+        Err(Error::at_line(&file, line, problem))
+    };
     let Some(header) = Header::find(head, table.job.options, table.earlier()) else {
-        let start = head.len()
-            - head.trim_start_matches(|c: char| c.is_whitespace() || ",;|".contains(c)).len();
-        let Some(first) = head[start..].lines().next() else { return Ok(()) };
+        let start = head.len() - head.trim_start_matches(is_filler).len();
         let problem = format!(
             "{} is no header with 2 to {} columns; if it is, pass --separator\n  If each line is a sequence, pass --format lines.",
-            quoted(first),
+            quoted(head[start..].lines().next().unwrap_or_default()),
             limits::COLUMNS
         );
-        return Err(Error::at_line(&file, head[..start].matches('\n').count() as u64 + 1, problem));
+        return refuse(start, problem);
     };
+    let is_date = |column: &&Column| {
+        column.look.is_some_and(Look::is_date) && Look::of(&column.name).is_date()
+    };
+    if let Some(Column { name, .. }) = header.columns.iter().find(is_date) {
+        let problem = format!(
+            "this row is data, with the date {}, so the table has no header; add a line that names the columns, such as id, event and time",
+            quoted(name)
+        );
+        return refuse(header.span.start, problem);
+    }
     let title: Vec<&str> = head[..header.span.start]
         .lines()
         .filter(|line| line.contains(char::is_alphanumeric))
@@ -57,18 +76,22 @@ pub fn read(table: &mut Table<'_>, mut source: Source) -> Result<()> {
             ),
         ),
     })?;
-    let mut repeated_headers = 0;
+    let sieve = Sieve::new(&header, &plan);
+    let mut skipped = [0; Clutter::ALL.len()];
     table.read_blocks(
         &mut source,
         |source, block| take_rows(source, block, header.separator),
-        |worker| parse(&header, &plan, worker),
+        |worker| parse(&header, &plan, &sieve, worker),
         |_, worker: &mut Worker<Extra>| {
-            repeated_headers += std::mem::take(&mut worker.extra.repeated_headers);
+            let more = std::mem::take(&mut worker.extra.skipped);
+            skipped.iter_mut().zip(more).for_each(|(rows, more)| *rows += more);
             Ok(())
         },
     )?;
-    if repeated_headers > 0 {
-        table.notes.push(format!("{file}: skipped {}", count(repeated_headers, "repeated header")));
+    for (kind, rows) in Clutter::ALL.into_iter().zip(skipped).filter(|&(_, rows)| rows > 0) {
+        table
+            .notes
+            .extend(kind.noun().map(|noun| format!("{file}: skipped {}", count(rows, noun))));
     }
     Ok(())
 }
@@ -119,28 +142,30 @@ fn stray(file: &str, line: u64) -> Error {
 fn parse(
     header: &Header,
     plan: &Plan,
+    sieve: &Sieve,
     Worker { block, piece, extra }: &mut Worker<Extra>,
 ) -> Result<()> {
     let cut = extra.cells.cut(&block.text, header.separator);
     cut.map_err(|StrayQuote(at)| stray(&plan.file, block.line_at(at)))?;
-    // A repeated header begins as its name does, or with a byte-order mark.
-    let initials = [plan.choice.names.event[0].bytes().next(), BOM.bytes().next()];
+    let has_long_rows = extra.cells.has_quoted_line_breaks();
     for row in extra.cells.rows(&block.text) {
         let place = || format!("line {}", block.line_at(row.span().start));
-        if row.width() != header.columns.len() && !fits_otherwise(header, row) {
-            if row.is_blank_from(0) {
-                continue;
-            }
-            return Err(plan.error(place(), wrong_width(header, row)));
-        }
-        let [id, event, time] =
-            plan.values(|at| row.cell(at)).map_err(|problem| plan.error(place(), problem))?;
-        if id.is_empty() && row.is_blank_from(0) {
+        let refuse = |problem| plan.error(place(), problem);
+        let fits = row.width() == header.columns.len() || fits_otherwise(header, row);
+        if !fits {
+            let clutter = sieve.sort(row).map_err(refuse)?;
+            extra.skipped[clutter.ok_or_else(|| refuse(wrong_width(header, row)))? as usize] += 1;
             continue;
         }
-        if initials.contains(&event.bytes().next()) && is_header(header, row) {
-            extra.repeated_headers += 1;
+        let [id, event, time] = plan.values(|at| row.cell(at)).map_err(refuse)?;
+        if sieve.may_hold(&id, &event)
+            && let Some(clutter) = sieve.sort(row).map_err(refuse)?
+        {
+            extra.skipped[clutter as usize] += 1;
             continue;
+        }
+        if has_long_rows && has_swallowed_rows(header, plan, row) {
+            return Err(refuse("a quote opens a cell here and another closes it some rows below, which would hide those rows; put each such cell in quotes, and double each quote within it".to_owned()));
         }
         piece.push(plan, [&id, &event], When::Written(&time), place)?;
     }
@@ -170,14 +195,18 @@ fn wrong_width(header: &Header, row: Row<'_>) -> String {
     )
 }
 
-/// Files that were joined repeat their header.
-fn is_header(header: &Header, row: Row<'_>) -> bool {
-    header.columns.iter().enumerate().all(|(place, column)| {
-        row.cell(place).is_ok_and(|cell| match cell.strip_prefix(BOM) {
-            Some(marked) => marked.trim_matches('"') == column.name,
-            None => cell == column.name,
-        })
-    })
+/// In a file that was written without quoting, two stray quotes make one valid row of several.
+/// Then each of its lines is a row in itself, with a date where that belongs or with tabs.
+fn has_swallowed_rows(header: &Header, plan: &Plan, row: Row<'_>) -> bool {
+    let is_row = |line: &str| {
+        let cells = line.split(char::from(header.separator));
+        let is_dated = |&place: &usize| {
+            cells.clone().nth(place).is_some_and(|cell| Look::of(cell) >= Look::Epoch)
+        };
+        cells.clone().count() == row.width()
+            && (header.separator == b'\t' || plan.choice.places[TIME].first().is_some_and(is_dated))
+    };
+    row.text().contains('\n') && row.text().lines().all(is_row)
 }
 
 /// The start of a time is often a valid time, but is shorter than those before it.

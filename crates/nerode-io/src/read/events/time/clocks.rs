@@ -10,6 +10,9 @@ use crate::read::options::NONE;
 use crate::read::wording::quoted;
 use crate::{Error, Result};
 
+/// The offsets of the first and the last place to see a day.
+const FURTHEST_OFFSETS: [i64; 2] = [14 * 3600, -12 * 3600];
+
 /// The signs that a column's values have shown, each with the first value to show it.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Evidence {
@@ -33,6 +36,8 @@ pub struct Clock {
     numbers: Numbers,
     /// Months before this one belong to the next year, where dates have none.
     first_month: i64,
+    /// The offset of times that have none, in seconds.
+    offset: i64,
     /// All times tie, so that the order of the rows holds.
     stopped: bool,
 }
@@ -73,7 +78,7 @@ impl Gap {
 impl Clock {
     /// Leaves rows in their order.
     pub const STOPPED: Self =
-        Self { order: None, numbers: Numbers::Steps, first_month: 1, stopped: true };
+        Self { order: None, numbers: Numbers::Steps, first_month: 1, offset: 0, stopped: true };
 
     #[inline]
     pub fn instant(self, Stamp { whole, rest }: Stamp) -> i128 {
@@ -84,6 +89,10 @@ impl Clock {
         let in_unit = |unit: i128| {
             let fraction = if nanos == 0 { 0 } else { nanos * unit / NANOS };
             (i128::from(whole) * unit + fraction).clamp(-1 << 94, 1 << 94)
+        };
+        let (whole, offset) = match rest >> 30 {
+            NUMBER => (whole, 0),
+            _ => (whole >> 1, (whole & 1) * self.offset),
         };
         let seconds = match (rest >> 30, self.numbers) {
             _ if self.stopped => return 0,
@@ -101,7 +110,7 @@ impl Clock {
                 midnight(2000, month, day).map(|start| start + later + seconds)
             }
         };
-        i128::from(seconds.expect("the evidence allows this clock")) * NANOS + nanos
+        i128::from(seconds.expect("the evidence allows this clock") - offset) * NANOS + nanos
     }
 }
 
@@ -141,13 +150,13 @@ impl Evidence {
     }
 
     /// The meanings that no value rules out. If they give different sequences, see [`Self::doubt`].
-    pub fn clocks(
-        &self,
-        format: Option<&TimeFormat>,
-        notes: &mut Vec<String>,
-    ) -> Result<Vec<Clock>> {
-        if self.has(sign::UNREADABLE) {
-            return Ok(vec![Clock::STOPPED]);
+    pub fn clocks(&self, format: Option<&TimeFormat>) -> Result<Vec<Clock>> {
+        if self.has(sign::GROUPED)
+            && self.has(sign::WHOLE)
+            && !self.has(sign::FRACTION)
+            && format.is_none()
+        {
+            return Err(self.witness(sign::GROUPED).error("may have a decimal mark or a thousands separator; pass --time-format s for the first, or else remove the separators"));
         }
         let numbers = match format.map(|format| (&format.spelling, format.remembered)) {
             Some((&Spelling::Unit(unit), remembered))
@@ -167,23 +176,24 @@ impl Evidence {
         {
             return Err(self.conflict(one, other, "cannot be compared with"));
         }
-        if self.has(sign::ZONED) && self.has(sign::UNZONED) {
-            notes.push(format!(
-                "some times have an offset and some have none, such as {}; those are taken as UTC",
-                quoted(&self.witness(sign::UNZONED).value)
-            ));
-        }
-        let clock = Clock { order: None, numbers, first_month: 1, stopped: false };
-        Ok(if self.has(sign::OPEN_DATE) {
-            self.orders(format)?
-                .into_iter()
-                .map(|order| Clock { order: Some(order), ..clock })
-                .collect()
+        let clock = Clock { numbers, stopped: false, ..Clock::STOPPED };
+        let calendars: Vec<Clock> = if self.has(sign::OPEN_DATE) {
+            let orders = self.orders(format)?.into_iter();
+            orders.map(|order| Clock { order: Some(order), ..clock }).collect()
         } else if self.has(sign::YEARLESS) {
             self.first_months().map(|first_month| Clock { first_month, ..clock }).collect()
         } else {
             vec![clock]
-        })
+        };
+        // What holds for the two furthest offsets holds for those between them.
+        let is_mixed = self.has(sign::UNZONED)
+            && (self.has(sign::ZONED) || numbers == Numbers::Epoch && self.has(sign::NUMBER));
+        let offsets = match format.and_then(TimeFormat::offset) {
+            None if is_mixed => FURTHEST_OFFSETS.into(),
+            known => vec![known.unwrap_or(0)],
+        };
+        let at = |offset| calendars.iter().map(move |&clock| Clock { offset, ..clock });
+        Ok(offsets.into_iter().flat_map(at).collect())
     }
 
     fn orders(&self, format: Option<&TimeFormat>) -> Result<Vec<Order>> {
@@ -230,11 +240,14 @@ impl Evidence {
         self.witness(later).error(&problem)
     }
 
-    /// The error for a column whose `clocks` give different sequences.
-    pub fn doubt(&self, clocks: &[Clock]) -> Error {
-        if self.has(sign::OPEN_DATE) {
-            let orders: Vec<_> =
-                clocks.iter().filter_map(|clock| Some(clock.order?.name())).collect();
+    /// The error for a column whose `clocks` leave a doubt, as the first and this `other` one do.
+    pub fn doubt(&self, clocks: &[Clock], other: Clock) -> Error {
+        if other.offset != clocks[0].offset {
+            self.witness(sign::UNZONED).error("has no offset, but other times have one, and the sequences depend on it; pass --time-format utc, or the offset as in --time-format '+01:00'")
+        } else if self.has(sign::OPEN_DATE) {
+            let orders: Vec<_> = (clocks.iter().filter(|clock| clock.offset == other.offset))
+                .filter_map(|clock| Some(clock.order?.name()))
+                .collect();
             self.witness(sign::OPEN_DATE).error(&format!(
                 "is ambiguous: no date in the column tells the day from the month or year, and the sequences depend on it; pass --time-format {}",
                 orders.join(" or --time-format ")
@@ -260,11 +273,6 @@ impl Evidence {
     /// Whether the values are times of day, which cannot tell one day from the next.
     pub fn lacks_dates(&self) -> bool {
         self.has(sign::TIME_OF_DAY)
-    }
-
-    /// Whether some value was no time at all.
-    pub fn has_unreadable(&self) -> bool {
-        self.has(sign::UNREADABLE)
     }
 }
 

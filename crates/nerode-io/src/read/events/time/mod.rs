@@ -5,11 +5,13 @@
 //! [`Clock`]s: the meanings that are left.
 
 mod clocks;
+mod look;
 mod spelling;
 
 use jiff::civil::Date;
 
 pub use clocks::{Clock, Evidence, Gap};
+pub use look::Look;
 pub use spelling::parse;
 
 use crate::Result;
@@ -22,6 +24,7 @@ const DAY: i64 = 86_400;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(Rust, packed(4))]
 pub struct Stamp {
+    /// Except in a number, the lowest bit says that the time has no offset.
     whole: i64,
     /// Billionths, under the two bits of a [`Kind`].
     rest: u32,
@@ -57,11 +60,16 @@ mod sign {
     /// A number that is no date like `20310131` or `20310131220000`.
     pub const NOT_DIGITS_OF_DATE: Signs = 1 << 7;
     pub const OPEN_DATE: Signs = 1 << 8;
-    pub const UNREADABLE: Signs = 1 << 9;
+    /// A number like `1.234` or `1,234`, whose mark may set off its thousands.
+    pub const GROUPED: Signs = 1 << 9;
     /// The first of three bits, one for each [`Order`](super::Order) that the value rules out.
     pub const NOT_ORDER: Signs = 1 << 10;
     /// The first of twelve bits, one for each month of a date without a year.
     pub const MONTH: Signs = 1 << 13;
+    /// A number whose mark can only set off a fraction.
+    pub const FRACTION: Signs = 1 << 25;
+    /// A number above 1 without a mark.
+    pub const WHOLE: Signs = 1 << 26;
 }
 
 /// A parsed value.
@@ -71,21 +79,12 @@ pub struct Time {
     signs: Signs,
 }
 
-/// The look of a value, by which a column of times is known.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Look {
-    Date,
-    TimeOfDay,
-    Number,
-    Other,
-}
-
 impl Time {
-    /// Stands for a value that is no time, in a column that may be no time column.
-    pub const UNREADABLE: Self =
-        Self { stamp: Stamp { whole: 0, rest: 0 }, signs: sign::UNREADABLE };
-
     fn new(kind: Kind, whole: i64, nanos: u32, signs: Signs) -> Self {
+        let whole = match kind {
+            Kind::Number => whole,
+            _ => whole.saturating_mul(2) & !1 | i64::from(signs & sign::UNZONED != 0),
+        };
         Self { stamp: Stamp { whole, rest: nanos | (kind as u32) << 30 }, signs }
     }
 
@@ -106,16 +105,11 @@ impl Time {
         }
         Self::new(Kind::Number, whole, nanos, signs)
     }
-}
 
-impl Look {
-    pub fn of(value: &str) -> Self {
-        match parse(value, None).map(|time| time.signs) {
-            Some(signs) if signs & sign::NUMBER != 0 => Self::Number,
-            Some(signs) if signs & sign::TIME_OF_DAY != 0 => Self::TimeOfDay,
-            Some(_) => Self::Date,
-            None => Self::Other,
-        }
+    /// Like [`Time::number`], unless `value` is NaN or out of range.
+    pub fn float(value: f64) -> Option<Self> {
+        let billionths = (value.abs() < i64::MAX as f64).then(|| (value - value.floor()) * 1e9)?;
+        Some(Self::number(value.floor() as i64, (billionths.round() as u32).min(999_999_999)))
     }
 }
 
@@ -165,6 +159,8 @@ enum Spelling {
     Order(Order),
     /// Numbers count so many nanoseconds.
     Unit(i128),
+    /// Times without an offset have this one, in seconds.
+    Offset(i64),
     Pattern(String),
 }
 
@@ -180,15 +176,22 @@ impl TimeFormat {
             (_, "ns") => Spelling::Unit(1),
             // Python's %f follows a point and takes any number of digits, which jiff spells %.f.
             _ if text.contains('%') => Spelling::Pattern(text.replace(".%f", "%.f")),
-            _ => {
-                let problem = format!(
-                    "--time-format {} is not understood; pass dmy, mdy or ymd, a unit (days, s, ms, us, ns), or a pattern such as '%d/%m/%Y %H:%M'",
+            _ => Spelling::Offset(spelling::offset(text).ok_or_else(|| {
+                nerode::Error::InvalidOption(format!(
+                    "--time-format {} is not understood; pass dmy, mdy or ymd, a unit (days, s, ms, us, ns), an offset (utc, +01:00), or a pattern such as '%d/%m/%Y %H:%M'",
                     quoted(text)
-                );
-                return Err(nerode::Error::InvalidOption(problem).into());
-            }
+                ))
+            })?),
         };
         Ok(Self { spelling, remembered })
+    }
+
+    /// The offset of times that have none, in seconds.
+    pub fn offset(&self) -> Option<i64> {
+        match self.spelling {
+            Spelling::Offset(seconds) => Some(seconds),
+            _ => None,
+        }
     }
 }
 
@@ -256,7 +259,7 @@ fn unpack(whole: i64) -> ([i64; 3], i64) {
 impl std::fmt::Display for Time {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let whole = self.stamp.whole;
-        match jiff::Timestamp::from_second(whole) {
+        match jiff::Timestamp::from_second(whole >> 1) {
             Ok(instant) if self.signs & sign::DATED != 0 => {
                 instant.strftime("%F %T").fmt(formatter)
             }

@@ -55,7 +55,7 @@ pub fn parse(text: &str, format: Option<&TimeFormat>) -> Option<Time> {
     }
     iso(text.as_bytes()).or_else(|| {
         let text = text.trim();
-        number(text, format.is_some()).or_else(|| Parts::scan(text)?.time())
+        number(text).or_else(|| Parts::scan(text)?.time())
     })
 }
 
@@ -93,27 +93,31 @@ fn time_of_day(hour: i64, minute: i64, second: i64) -> Option<i64> {
     (minute < 60 && second <= 60 && seconds <= DAY).then_some(seconds)
 }
 
-fn number(text: &str, has_format: bool) -> Option<Time> {
+/// The seconds of `utc` or `+01:00`.
+pub(super) fn offset(text: &str) -> Option<i64> {
+    let mut cursor = Cursor(text.as_bytes());
+    let seconds = cursor.offset().filter(|_| cursor.0.is_empty());
+    seconds.or(text.eq_ignore_ascii_case("utc").then_some(0))
+}
+
+fn number(text: &str) -> Option<Time> {
     let mut cursor = Cursor(text.as_bytes());
     let negative = cursor.eat(b"-");
-    let (whole, digits) = cursor.digits()?;
-    // 1,234 is a thousand in some places and about one in others.
-    if !has_format && digits <= 3 && matches!(cursor.0, [b',', _, _, _]) {
-        return None;
-    }
+    let (whole, _) = cursor.digits()?;
+    let mark = match (whole, cursor.0.len()) {
+        (..=1, 0) => 0,
+        (_, 0) => sign::WHOLE,
+        (1..1000, 4) => sign::GROUPED,
+        _ => sign::FRACTION,
+    };
     let nanos = cursor.fraction();
-    match cursor.0 {
-        [] if negative && nanos > 0 => Some(Time::number(-whole - 1, 1_000_000_000 - nanos)),
-        [] => Some(Time::number(if negative { -whole } else { whole }, nanos)),
-        [b'e' | b'E', ..] => {
-            let value = text.parse::<f64>().ok().filter(|value| value.abs() < i64::MAX as f64)?;
-            Some(Time::number(
-                value.floor() as i64,
-                ((value - value.floor()) * 999_999_999.0) as u32,
-            ))
-        }
-        _ => None,
-    }
+    let time = match cursor.0 {
+        [] if negative && nanos > 0 => Time::number(-whole - 1, 1_000_000_000 - nanos),
+        [] => Time::number(if negative { -whole } else { whole }, nanos),
+        [b'e' | b'E', ..] => Time::float(text.parse().ok()?)?,
+        _ => return None,
+    };
+    Some(Time { signs: time.signs | mark, ..time })
 }
 
 fn by_pattern(text: &str, pattern: &str) -> Option<Time> {

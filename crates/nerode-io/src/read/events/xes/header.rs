@@ -2,7 +2,7 @@
 
 use quick_xml::events::Event;
 
-use super::{TRACE_PREFIX, tokens};
+use super::{NAME, TRACE_PREFIX, tokens};
 use crate::Result;
 use crate::read::events::columns::plain;
 use crate::read::limits;
@@ -11,10 +11,18 @@ use crate::read::source::Source;
 /// Keys that are enough to recognise a name by, and to list.
 const MOST_KEYS: usize = 1000;
 
+pub struct Classifier {
+    pub name: String,
+    /// As they are written.
+    keys: String,
+    of_traces: bool,
+}
+
 #[derive(Default)]
 pub struct Header {
-    /// Each classifier's name, and its keys as they are written.
-    pub classifiers: Vec<(String, String)>,
+    pub classifiers: Vec<Classifier>,
+    /// The first event is in no trace, so that events carry their case's attributes themselves.
+    pub is_stream: bool,
     /// The keys that are declared, or that the first traces use; those of a trace with `case:`.
     pub keys: Vec<String>,
 }
@@ -37,6 +45,7 @@ impl Header {
         let (mut header, mut reader) = (Self::default(), tokens::reader(head));
         // For each open element, what the keys directly in it begin with, if they are of use.
         let mut prefixes: Vec<Option<&str>> = Vec::new();
+        let mut has_traces = false;
         loop {
             let (element, opens) = match reader.read_event() {
                 Ok(Event::Start(element)) => (element, true),
@@ -51,11 +60,24 @@ impl Header {
             let get = |name| tokens::attribute(&element, name).ok().flatten().map(String::from);
             let of_traces = || get("scope").is_some_and(|scope| scope == "trace");
             let prefix = match element.local_name().as_ref() {
-                "trace" => Some(TRACE_PREFIX),
+                "trace" => {
+                    has_traces = true;
+                    Some(TRACE_PREFIX)
+                }
                 "global" if of_traces() => Some(TRACE_PREFIX),
-                "event" | "global" => Some(""),
-                "classifier" if !of_traces() => {
-                    header.classifiers.extend(get("name").zip(get("keys")));
+                "global" => Some(""),
+                "event" => {
+                    header.is_stream = !has_traces;
+                    Some("")
+                }
+                "classifier" => {
+                    let found = get("name").zip(get("keys"));
+                    let of_traces = of_traces();
+                    header.classifiers.extend(found.map(|(name, keys)| Classifier {
+                        name,
+                        keys,
+                        of_traces,
+                    }));
                     None
                 }
                 _ => {
@@ -79,8 +101,8 @@ impl Header {
         let classifier = |same: &dyn Fn(&str) -> bool| {
             self.classifiers
                 .iter()
-                .find(|(known, _)| same(known))
-                .map(|(_, keys)| self.split(keys))
+                .find(|classifier| same(&classifier.name))
+                .map(|classifier| self.keys_of(classifier))
                 .filter(|keys| !keys.is_empty())
         };
         let key = |same: &dyn Fn(&str) -> bool| {
@@ -97,6 +119,22 @@ impl Header {
             .or_else(|| classifier(&loosely))
             .or_else(|| key(&in_part))
             .unwrap_or_else(|| vec![name.to_owned()])
+    }
+
+    /// What names the case of an event in a stream: its one classifier of traces, or the usual key.
+    pub fn id_in_stream(&self) -> Vec<String> {
+        let usual = format!("{TRACE_PREFIX}{NAME}");
+        match self.classifiers.iter().filter(|it| it.of_traces).collect::<Vec<_>>()[..] {
+            _ if !self.is_stream => Vec::new(),
+            [classifier] => self.keys_of(classifier),
+            [] if self.keys.contains(&usual) => vec![usual],
+            _ => Vec::new(),
+        }
+    }
+
+    fn keys_of(&self, classifier: &Classifier) -> Vec<String> {
+        let prefix = if classifier.of_traces && !self.is_stream { TRACE_PREFIX } else { "" };
+        self.split(&classifier.keys).iter().map(|key| format!("{prefix}{key}")).collect()
     }
 
     /// Spaces part a classifier's keys, except in single quotes or, as older logs have it, in a known key.

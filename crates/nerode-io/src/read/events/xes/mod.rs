@@ -39,7 +39,10 @@ pub fn read(table: &mut Table<'_>, mut source: Source) -> Result<()> {
     let mut keys: Vec<String> = Vec::new();
     let places = [&names.id, &names.event, &names.time].map(|names| {
         let place = |name: &String| {
-            let key = name.strip_prefix(TRACE_PREFIX).unwrap_or(name);
+            let key = name
+                .strip_prefix(TRACE_PREFIX)
+                .filter(|_| by_trace || !header.is_stream)
+                .unwrap_or(name);
             let known = keys.iter().position(|known| known == key).unwrap_or_else(|| {
                 keys.push(key.to_owned());
                 keys.len() - 1
@@ -103,7 +106,11 @@ fn choose(table: &Table<'_>, header: &Header) -> Result<Columns> {
     if time.is_empty() && table.gap()?.is_some() {
         time.push(TIMESTAMP.to_owned());
     }
-    Ok(Columns { id: names(&options.id, &earlier.id, from_xes), event, time })
+    let mut id = names(&options.id, &earlier.id, from_xes);
+    if id.is_empty() {
+        id = header.id_in_stream();
+    }
+    Ok(Columns { id, event, time })
 }
 
 /// Follows a log's tokens from block to block. A trace's events wait for its end, since its own
@@ -170,7 +177,7 @@ impl<'a> Log<'a> {
                 (Token::Attribute(..), _) => {}
                 (Token::Open(Tag::Event), [Tag::Log]) if self.by_trace => {
                     return refuse(
-                        "this event is in no trace; pass --id with the attribute that names its case",
+                        "this event is in no trace; pass --id with the attribute or classifier that names its case",
                     );
                 }
                 (Token::Open(Tag::Event), [Tag::Log] | [Tag::Log, Tag::Trace]) => {
@@ -254,7 +261,7 @@ impl<'a> Log<'a> {
 
     /// A value that the very first trace lacks was most likely asked for by a wrong name.
     fn with_names(&self, error: Error) -> Error {
-        let classifiers = self.header.classifiers.iter().map(|(name, _)| name);
+        let classifiers = self.header.classifiers.iter().map(|classifier| &classifier.name);
         let names = listed(self.header.keys.iter().chain(classifiers), ", ");
         match self.traces {
             1 => with_advice(error, &format!("--id, --event and --time may name {names}.")),

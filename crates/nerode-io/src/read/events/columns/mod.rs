@@ -1,6 +1,6 @@
 //! Choosing the columns that give each row's id, event and time.
 
-use serde::Serialize;
+mod time;
 
 use super::time::Look;
 use crate::read::options::NONE;
@@ -19,15 +19,6 @@ const EVENTS: [&str; 3] = [
     "activity activityname event eventname eventtype action actionname page pagename",
     "task taskname operation screen screenname url pageurl pagepath symbol",
 ];
-const TIMES: [&str; 3] = [
-    "timetimestamp",
-    "timestamp time datetime eventtime eventtimestamp ts",
-    "date eventdate t epoch unixtime created createdat occurredat start starttime starttimestamp \
-     startdate end endtime endtimestamp enddate completetime completetimestamp \
-     step stepnumber seq sequencenumber",
-];
-/// The line of [`TIMES`] whose names also mean other things.
-const WEAK_TIMES: usize = 2;
 
 /// Where each role stands in [`Choice::places`], and in a row's values.
 pub(super) const ID: usize = 0;
@@ -37,12 +28,12 @@ pub(super) const TIME: usize = 2;
 /// A column of a table.
 pub(super) struct Column {
     pub(super) name: String,
-    /// How its first value looks, if that is known.
+    /// How its first values look, if that is known.
     pub(super) look: Option<Look>,
 }
 
 /// The names of the columns that form the sequences. Several in one role are combined.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Columns {
     /// Which sequence a row belongs to.
     pub id: Vec<String>,
@@ -125,7 +116,7 @@ pub(super) fn choose(
     };
     let (id, event) = (required("id", id, &IDS), required("event", event, &EVENTS));
     let time = time.or_else(|| chooser.usual_time());
-    let doubtful = if time.is_none() { chooser.dates() } else { None };
+    let doubtful = if time.is_none() { chooser.likely_time() } else { None };
     if !chooser.problems.is_empty() {
         let all = listed(columns.iter().map(|column| &column.name), ", ");
         return Err(format!("{}\n  The columns are {all}.", chooser.problems.join("\n  Also, ")));
@@ -192,38 +183,6 @@ impl Chooser<'_> {
                 self.matching(|column| is_among(&plain(&column.name), line) && suits(rank, column));
             self.only(role, found)
         })
-    }
-
-    fn usual_time(&mut self) -> Option<Vec<usize>> {
-        let may_be_time =
-            |rank, column: &Column| rank < WEAK_TIMES || column.look != Some(Look::Other);
-        let found = self.usual("time", &TIMES, may_be_time)?;
-        let lacks_date = |&place: &usize| {
-            let Column { name, look } = &self.columns[place];
-            *look == Some(Look::TimeOfDay) || look.is_none() && plain(name) == "time"
-        };
-        if !found.first().is_some_and(lacks_date) {
-            return Some(found);
-        }
-        // A date that is whole in one column needs no other.
-        let parts = ["date", "event date", "year", "month", "day"]
-            .iter()
-            .filter_map(|name| self.find(name).ok());
-        let mut parts: Vec<usize> = parts.collect();
-        if let Some(&whole) =
-            parts.iter().find(|&&place| self.columns[place].look == Some(Look::Date))
-        {
-            parts = vec![whole];
-        }
-        Some([parts, found].concat())
-    }
-
-    /// The one column of dates, where none has a usual name.
-    fn dates(&mut self) -> Option<Vec<usize>> {
-        let found = self.matching(|column| {
-            column.look == Some(Look::Date) && !column.name.starts_with("case:")
-        });
-        self.only("time", found)
     }
 
     fn only(&mut self, role: &str, mut found: Vec<usize>) -> Option<Vec<usize>> {
