@@ -91,3 +91,11 @@ def test_files_of_polars(module, columns, tmp_path, assert_same_model, kind):
     frame = frame.with_columns(extra=polars.struct("case_id") if kind != "csv" else 1)
     getattr(frame, f"write_{kind}")(tmp_path / f"events.{kind}")
     assert_same_model(tmp_path / f"events.{kind}")
+
+
+def test_parquet_is_held_to_its_checksums(module, cli, columns, tmp_path):
+    path = tmp_path / "events.parquet"
+    table = module("pyarrow").table(columns)
+    module("pyarrow.parquet").write_table(table, path, compression="none", write_page_checksum=True)
+    path.write_bytes(path.read_bytes().replace(b"pay", b"pax"))
+    assert "damaged" in cli("learn", path, status=2).stderr
