@@ -6,12 +6,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use hashbrown::HashMap;
 use nerode::sequences::examples::{Examples, Label};
 use nerode::{Progress, Symbol};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::json::{self, LabelCache};
+use super::json::{self, CACHE_BYTES};
 use super::{not_a_verdict, verdict};
 use crate::read::source::Source;
 use crate::read::{FLARE_STRINGS as STRINGS, Format};
@@ -100,15 +101,23 @@ fn read_sets(
     examples: &mut Examples,
     progress: Progress<'_>,
 ) -> Result<Vec<(u64, Vec<Label>)>> {
-    let mut cache = LabelCache::default();
+    // A file spells the same few labels over and over, so each spelling is parsed once.
+    let (mut known, mut bytes) = (HashMap::<Box<str>, Label>::new(), 0);
     parse_lines(source, progress, |number, line| {
+        if bytes > CACHE_BYTES {
+            (known, bytes) = Default::default();
+        }
         let label = |prefix: &RawValue| {
-            cache.get_or_parse(prefix.get(), false, || {
-                let Prefix { next, accepted } = json::parse(prefix.get(), SHAPE)?;
-                let next: Vec<Symbol> =
-                    next.split_whitespace().map(|name| examples.intern(name)).collect();
-                Ok(examples.label(next, accepted))
-            })
+            if let Some(&label) = known.get(prefix.get()) {
+                return Ok(label);
+            }
+            let Prefix { next, accepted } = json::parse(prefix.get(), SHAPE)?;
+            let next: Vec<Symbol> =
+                next.split_whitespace().map(|name| examples.intern(name)).collect();
+            let label = examples.label(next, accepted);
+            known.insert(prefix.get().into(), label);
+            bytes += prefix.get().len();
+            Ok::<_, String>(label)
         };
         let prefixes: Vec<&RawValue> = json::parse(line, SHAPE)?;
         Ok((number, prefixes.into_iter().map(label).collect::<std::result::Result<_, _>>()?))

@@ -2,44 +2,13 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
-use nerode::sequences::examples::Label;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::read::json::{complaint, text};
 
-/// The text that a [`LabelCache`] holds before it starts afresh.
-const CACHE_BYTES: usize = 32 << 20;
-
-/// A file spells the same few labels over and over, so each spelling is parsed once.
-#[derive(Default)]
-pub(super) struct LabelCache {
-    /// By verdict.
-    labels: [HashMap<Box<str>, Label>; 2],
-    bytes: usize,
-}
-
-impl LabelCache {
-    #[inline]
-    pub fn get_or_parse(
-        &mut self,
-        text: &str,
-        accepted: bool,
-        parse: impl FnOnce() -> Result<Label, String>,
-    ) -> Result<Label, String> {
-        if let Some(&label) = self.labels[usize::from(accepted)].get(text) {
-            return Ok(label);
-        }
-        if self.bytes > CACHE_BYTES {
-            *self = Self::default();
-        }
-        let label = parse()?;
-        self.bytes += text.len();
-        self.labels[usize::from(accepted)].insert(text.into(), label);
-        Ok(label)
-    }
-}
+/// The text of the labels that a reader remembers, before it starts afresh.
+pub(super) const CACHE_BYTES: usize = 32 << 20;
 
 /// Parses `text`, or says what is wrong with it and that it should look like `shape`.
 pub(super) fn parse<'a, T: Deserialize<'a>>(text: &'a str, shape: &str) -> Result<T, String> {

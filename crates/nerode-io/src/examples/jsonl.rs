@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 
 use nerode::sequences::examples::{Examples, Label};
+use nerode::sequences::grouping::Interner;
 use nerode::{Progress, Symbol};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::json::{self, LabelCache};
+use super::json::{self, CACHE_BYTES};
 use super::{not_a_verdict, verdict};
-use crate::read::source::Source;
+use crate::read::pipeline;
+use crate::read::source::{Block, Source};
 use crate::read::wording::quoted;
 use crate::{Error, Result};
 
@@ -58,25 +60,65 @@ pub(super) fn read(
             format!("the key {} is not read; call it \"next\", or remove it", quoted(key));
         return Err(Error::in_file(file, problem));
     }
-    let mut reader = Reader { examples, cache: LabelCache::default() };
-    source.for_each_line(progress, |number, line| {
-        if !line.trim().is_empty() {
-            reader.add(line).map_err(|problem| Error::at_line(&file, number, problem))?;
-            reader.examples.locate_last(&file, number);
+    pipeline::run(
+        |worker: &mut Worker| {
+            source.report(progress)?;
+            source.next_block(&mut worker.block)
+        },
+        |Worker { block, parsed }| {
+            parsed.clear();
+            block.lines().filter(|(_, line)| !line.trim().is_empty()).try_for_each(
+                |(number, line)| {
+                    parsed
+                        .add(number, line)
+                        .map_err(|problem| Error::at_line(&file, number, problem))
+                },
+            )
+        },
+        |worker| worker.parsed.move_to(examples, &file),
+    )
+}
+
+#[derive(Default)]
+struct Worker {
+    block: Block,
+    parsed: Parsed,
+}
+
+/// A block's examples. A file spells the same few symbols and sets over and over, so a thread
+/// numbers their text, and looks into each only once.
+#[derive(Default)]
+struct Parsed {
+    names: Interner,
+    /// By name.
+    known_symbols: Vec<Option<Symbol>>,
+    sets: Interner,
+    /// By set, and then by verdict.
+    known_labels: Vec<[Option<Label>; 2]>,
+    /// The length of the `sets`.
+    set_bytes: usize,
+    symbols: Vec<u32>,
+    /// Each prefix's verdict, and its set if that is given.
+    prefixes: Vec<(Label, Option<u32>)>,
+    /// Each example's line and length.
+    examples: Vec<(u64, usize)>,
+}
+
+impl Parsed {
+    fn clear(&mut self) {
+        if self.set_bytes > CACHE_BYTES {
+            *self = Self::default();
         }
-        Ok(())
-    })
-}
+        self.symbols.clear();
+        self.prefixes.clear();
+        self.examples.clear();
+    }
 
-struct Reader<'a> {
-    examples: &'a mut Examples,
-    cache: LabelCache,
-}
-
-impl Reader<'_> {
-    fn add(&mut self, line: &str) -> std::result::Result<(), String> {
+    fn add(&mut self, number: u64, line: &str) -> std::result::Result<(), String> {
         let Line { symbols, next, accept } = json::parse(line, SHAPE)?;
-        let symbols = intern(self.examples, &symbols)?;
+        for symbol in &symbols {
+            self.symbols.push(self.names.intern(&json::name(symbol)?));
+        }
         let one_each = |key: &str, found: usize| {
             if found == symbols.len() + 1 {
                 return Ok(());
@@ -86,29 +128,71 @@ impl Reader<'_> {
                 symbols.len() + 1
             ))
         };
-        let mut labels = if accept.get().starts_with('[') {
+        let first = self.prefixes.len();
+        if accept.get().starts_with('[') {
             let verdicts: Vec<&RawValue> = json::parse(accept.get(), SHAPE)?;
             one_each("accept", verdicts.len())?;
-            verdicts.into_iter().map(verdict_label).collect::<std::result::Result<_, _>>()?
+            for verdict in verdicts {
+                self.prefixes.push((verdict_label(verdict)?, None));
+            }
         } else {
-            let mut labels = vec![Label::UNKNOWN; symbols.len()];
-            labels.push(verdict_label(accept)?);
-            labels
-        };
+            self.prefixes.resize(first + symbols.len(), (Label::UNKNOWN, None));
+            self.prefixes.push((verdict_label(accept)?, None));
+        }
         if let Some(next) = next {
             one_each("next", next.len())?;
-            for (label, set) in labels.iter_mut().zip(next) {
-                let accepted = label.accepted().ok_or(
-                    r#"with "next", "accept" must be a list with true or false for every prefix"#,
-                )?;
-                *label = self.cache.get_or_parse(set.get(), accepted, || {
-                    let shape = r#"a list of symbols for each prefix under "next""#;
-                    let set = intern(self.examples, &json::parse::<Vec<_>>(set.get(), shape)?)?;
-                    Ok(self.examples.label(set, accepted))
-                })?;
+            for ((_, set), text) in self.prefixes[first..].iter_mut().zip(next) {
+                let known = self.sets.len();
+                *set = Some(self.sets.intern(text.get()));
+                self.set_bytes += (self.sets.len() - known) * text.get().len();
             }
         }
-        self.examples.push(&symbols, &labels).map_err(|problem| problem.to_string())
+        self.examples.push((number, symbols.len()));
+        Ok(())
+    }
+
+    fn move_to(&mut self, examples: &mut Examples, file: &str) -> Result<()> {
+        self.known_symbols.resize(self.names.len(), None);
+        self.known_labels.resize(self.sets.len(), [None; 2]);
+        let (mut symbols, mut labels, mut start) = (Vec::new(), Vec::new(), 0);
+        for index in 0..self.examples.len() {
+            let (line, length) = self.examples[index];
+            let refuse = |problem: String| Error::at_line(file, line, problem);
+            symbols.clear();
+            symbols.extend(self.symbols[start..][..length].iter().map(|&name| {
+                let intern = || examples.intern(self.names.name(name));
+                *self.known_symbols[name as usize].get_or_insert_with(intern)
+            }));
+            labels.clear();
+            for prefix in start + index..=start + index + length {
+                labels.push(self.label(prefix, examples).map_err(refuse)?);
+            }
+            examples.push(&symbols, &labels).map_err(|problem| refuse(problem.to_string()))?;
+            examples.locate_last(file, line);
+            start += length;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn label(
+        &mut self,
+        prefix: usize,
+        examples: &mut Examples,
+    ) -> std::result::Result<Label, String> {
+        let (verdict, Some(set)) = self.prefixes[prefix] else {
+            return Ok(self.prefixes[prefix].0);
+        };
+        let accepted = verdict
+            .accepted()
+            .ok_or(r#"with "next", "accept" must be a list with true or false for every prefix"#)?;
+        let known = &mut self.known_labels[set as usize][usize::from(accepted)];
+        if let Some(label) = *known {
+            return Ok(label);
+        }
+        let shape = r#"a list of symbols for each prefix under "next""#;
+        let next = intern(examples, &json::parse::<Vec<_>>(self.sets.name(set), shape)?)?;
+        Ok(*known.insert(examples.label(next, accepted)))
     }
 }
 

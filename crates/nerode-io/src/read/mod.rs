@@ -8,7 +8,7 @@ pub(crate) mod json;
 pub mod limits;
 mod names;
 mod options;
-mod pipeline;
+pub(crate) mod pipeline;
 mod rare;
 mod scan;
 mod separator;

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// More threads than this only wait for the steps that take turns.
 const MOST_THREADS: usize = 8;
 /// Pieces done before other threads are woken, so that small input never is shared out.
-const PIECES_ALONE: u64 = 3;
+const PIECES_ALONE: u64 = 2;
 
 struct Taking<Take> {
     take: Take,
@@ -27,7 +27,7 @@ struct Merging<Merge> {
 }
 
 /// Runs the three steps on each piece until `take` returns false. None of them may use rayon.
-pub(super) fn run<Worker: Default>(
+pub(crate) fn run<Worker: Default>(
     take: impl FnMut(&mut Worker) -> Result<bool> + Send,
     parse: impl Fn(&mut Worker) -> Result<()> + Sync,
     merge: impl FnMut(&mut Worker) -> Result<()> + Send,

@@ -37,3 +37,23 @@ fn labels_are_never_passed_over() {
         assert!(examples(&file("a.jsonl", text)).unwrap_err().contains(words), "{text}");
     }
 }
+
+#[test]
+fn json_lines_come_back_as_they_were_written_at_any_number_of_threads() {
+    let example = |line: usize| {
+        let symbols: Vec<_> =
+            (0..line % 4).map(|at| format!("s{}", scatter(line + at) % (1 + line / 99))).collect();
+        let next = symbols.iter().map(|symbol| vec![symbol]).chain([vec![]]);
+        let accept = (0..=symbols.len()).map(|length| length == symbols.len() || line % 3 == 0);
+        let [next, accept]: [Value; 2] = [json!(next.collect::<Vec<_>>()), accept.collect()];
+        format!("{}\n", json!({"symbols": symbols, "next": next, "accept": accept}))
+    };
+    let text: String = (0..40_000).map(example).collect();
+    let files = file("a.jsonl", &text);
+    let [one, four] =
+        [1, 4].map(|threads| on_threads(threads, || examples(&files).unwrap().examples));
+    let mut written = Vec::new();
+    nerode_io::examples::write(&four, &mut written).unwrap();
+    assert!(written == text.as_bytes() && one.alphabet() == four.alphabet());
+    assert!(four.describe(39_999).ends_with("line 40000)"));
+}

@@ -263,10 +263,20 @@ impl Read for Trickle {
 
 proptest! {
     #[test]
-    fn words_are_split_as_the_standard_library_does(text in "z([ab]{0,70}[ \t\né\u{a0}]{1,3}){0,20}") {
+    fn words_are_split_as_the_standard_library_does(text in "z([ab]{0,70}[\\s&&[^\r]]?[ \t\né\u{a0}]{0,2}){0,20}") {
         let lines = text.lines().filter(|line| !line.trim().is_empty());
         let expected: Corpus = lines.map(str::split_whitespace).collect();
         prop_assert_eq!(file("data", &text).with(json!({"format": "lines"})).loaded().corpus, expected);
+    }
+
+    #[test]
+    fn arrays_are_read_as_a_json_parser_does(
+        text in r#"\[(("[aé,\\\]\t]{0,3}"|0|[0-9]{1,2})(,|, |,  | )?){0,3}\]? ?"#,
+    ) {
+        let read = file("a.jsonl", &text).read().ok().map(|loaded| loaded.corpus);
+        let name = |item: &Value| item.as_str().map_or_else(|| item.to_string(), String::from);
+        let items = serde_json::from_str::<Vec<Value>>(&text).ok();
+        prop_assert_eq!(read, items.map(|items| [items.iter().map(name)].into_iter().collect()));
     }
 
     #[test]

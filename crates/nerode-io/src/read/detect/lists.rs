@@ -17,6 +17,9 @@ const BRACKETS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '
 /// ```
 pub fn unsplit(head: &str) -> Option<String> {
     const OTHERWISE: &str = "--format lines to split at white space only";
+    if !head.bytes().any(|byte| b",;|>\t\"'".contains(&byte)) && !head.contains('→') {
+        return None;
+    }
     // A line of one word has no say, unless it has a mark.
     let is_word = |line: &&str| {
         !line.contains(char::is_whitespace) && !line.contains(MARKS) && !line.contains(['>', '→'])

@@ -91,7 +91,10 @@ fn pick<'a>(
     values: &mut [Option<&'a RawValue>],
 ) -> serde_json::Result<()> {
     entries(object, |key, value| {
-        for &(place, name) in wanted {
+        // The first byte turns most keys away without a call.
+        for &(place, name) in
+            wanted.iter().filter(|(_, name)| name.bytes().next() == key.bytes().next())
+        {
             match name.strip_prefix(key) {
                 Some("") => values[place] = Some(value),
                 Some(inner) if inner.starts_with('.') && value.get().starts_with('{') => {

@@ -58,7 +58,7 @@ pub(super) fn split_characters(text: &str, interner: &mut Interner, parsed: &mut
     for line in text.lines().filter(|line| !line.trim().is_empty()) {
         let characters = line.char_indices();
         parsed.events.extend(
-            characters.map(|(start, c)| interner.intern(&line[start..start + c.len_utf8()])),
+            characters.map(|(start, c)| interner.intern_within(line, start, start + c.len_utf8())),
         );
         parsed.ends.push(parsed.events.len());
     }
@@ -67,7 +67,16 @@ pub(super) fn split_characters(text: &str, interner: &mut Interner, parsed: &mut
 /// Replaces Unicode's other spaces.
 fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     let unusual = |c: char| !c.is_ascii() && c.is_whitespace();
-    if text.is_ascii() || !text.contains(unusual) {
+    // The first two bytes of each of them, in a loop that becomes vector code.
+    let begins = |(&first, &second): (&u8, &u8)| {
+        (first == 0xc2) & ((second == 0x85) | (second == 0xa0))
+            | (0xe1..=0xe3).contains(&first) & ((second <= 0x81) | (second == 0x9a))
+    };
+    let pairs = || text.as_bytes().iter().zip(&text.as_bytes()[1..]);
+    if text.is_ascii()
+        || !pairs().fold(false, |any, pair| any | begins(pair))
+        || !text.contains(unusual)
+    {
         text.into()
     } else {
         text.replace(unusual, " ").into()

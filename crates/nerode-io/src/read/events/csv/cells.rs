@@ -162,6 +162,11 @@ impl<'a> Row<'a> {
         let cell = &self.text[start as usize..next as usize - 1];
         match cell.as_bytes() {
             [b'#'..=b'~', .., b'#'..=b'~'] => Ok(cell.into()),
+            [b'"', inner @ .., b'"']
+                if inner.iter().fold(true, |all, &byte| all & (byte != b'"')) =>
+            {
+                Ok(cell[1..cell.len() - 1].into())
+            }
             _ => unwrapped(cell),
         }
     }
@@ -176,7 +181,6 @@ fn unwrapped(cell: &str) -> Result<Cow<'_, str>, String> {
     let cell = cell.trim();
     let Some(opened) = cell.strip_prefix('"') else { return Ok(cell.into()) };
     match opened.strip_suffix('"') {
-        Some(inner) if !inner.bytes().any(|byte| byte == b'"') => Ok(inner.into()),
         Some(inner) if !inner.split("\"\"").any(|part| part.contains('"')) => {
             Ok(inner.replace("\"\"", "\"").into())
         }
