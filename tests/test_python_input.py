@@ -62,6 +62,9 @@ FORMS = {
     "pandas categories": lambda pd, **_: pd.DataFrame(COLUMNS).astype("category"),
     "pandas nullable": lambda pd, **_: pd.DataFrame(COLUMNS).convert_dtypes(),
     "pandas floats": lambda pd, **_: pd.DataFrame(COLUMNS).astype({"Activity": float}),
+    "pandas events by id": lambda pd, **_: (
+        pd.DataFrame(COLUMNS).sort_values("Timestamp").set_index("Case ID")["Activity"]
+    ),
     "pandas index": lambda pd, **_: pd.DataFrame(COLUMNS).set_index(["Case ID", "Timestamp"]),
     # The clocks go forward in the middle of each case.
     "pandas zoned": lambda pd, **_: pd.DataFrame(COLUMNS).astype(
@@ -69,6 +72,9 @@ FORMS = {
     ),
     "polars": lambda pl, **_: pl.DataFrame(COLUMNS),
     "polars categories": lambda pl, **_: pl.DataFrame(COLUMNS).cast({"Activity": pl.Categorical}),
+    "polars own types": lambda pl, **_: (
+        pl.DataFrame(COLUMNS).cast({"Case ID": pl.Int128}).with_columns(none=None, nothing=[])
+    ),
     "polars lazy": lambda pl, **_: pl.LazyFrame(COLUMNS),
     "pyarrow": lambda pa, **_: pa.table(COLUMNS),
     "pyarrow stream": lambda pa, **_: pa.table(COLUMNS).to_reader(max_chunksize=7),
@@ -203,3 +209,9 @@ def test_labelled_strings_and_open_files_are_read_as_the_dfa_needs(tmp_path):
         assert dfa.evaluate(file)["nsp_error"] == 0
     with pytest.raises(ValueError, match="next_symbols"):
         nerode.learn_dfa([{"symbols": [], "next_symbols": [[]], "accept": [True]}])
+
+
+def test_the_rows_of_a_table_are_no_sequences():
+    with pytest.raises(ValueError, match="rows of a table"):
+        nerode.learn([("case", "event"), (1, "a"), (1, "b")])
+    assert nerode.learn([("user", "page"), ("page", "a"), ("a", "b")]).states

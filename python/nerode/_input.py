@@ -68,7 +68,11 @@ def read(
         with copy_of(data, options) as copy:
             return read(*copy, model, job)
     reading = reading_options(options)
-    if is_instance(data, "polars", "LazyFrame"):
+    if is_instance(data, "pandas", "Series") and data.index.name and not data.index.is_unique:
+        # Under ids that repeat, the values are events and not sequences.
+        data = data.to_frame()
+    if is_instance(data, "polars", "LazyFrame") or is_instance(data, "polars", "DataFrame"):
+        data = _portable(data.lazy())
         head = data.head(HEAD_ROWS).collect().rechunk()
         data = data.select(_needed_columns(head, reading, model)).collect()
     if is_instance(data, "dask.dataframe", "DataFrame"):
@@ -120,6 +124,14 @@ def to_arrow(frame: Any, names: Iterable[str] | None = None) -> Any:
             columns.append((str(name), values))
     columns = [column for column in columns if wanted is None or column[0] in wanted]
     return pa.table([convert(values) for _, values in columns], [name for name, _ in columns])
+
+
+def _portable(frame: Any) -> Any:
+    """A lazy polars frame without the two types that it exports in a way of its own."""
+    kinds = {name: str(kind) for name, kind in frame.collect_schema().items()}
+    wide = {name: str for name, kind in kinds.items() if kind.endswith("Int128")}
+    empty = [name for name, kind in kinds.items() if kind == "Null" or "Null)" in kind]
+    return frame.cast(wide).drop(empty)
 
 
 def _alike(times: Any) -> bool:

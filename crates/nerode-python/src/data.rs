@@ -6,8 +6,8 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatchReader};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::DataType;
-use nerode::Symbol;
 use nerode::sequences::Ids;
+use nerode::{Corpus, Symbol};
 use nerode_io::read::{self, Format, Loaded, ReadOptions, Reading};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -20,7 +20,7 @@ use crate::sequences::{Gathered, Split};
 use crate::table;
 use crate::work::Job;
 
-/// Keys of a dictionary that are looked at to tell columns from ids.
+/// Names that are looked at to tell a table's columns from ids or events.
 const MOST_COLUMNS: usize = 100;
 
 #[pyclass(frozen, from_py_object, module = "nerode._native")]
@@ -104,6 +104,7 @@ impl Data {
             let split = gathered.has_strings().then(|| known.map_or_else(|| gathered.guess(), Ok));
             let split = split.transpose()?;
             let corpus = gathered.into_corpus(split.as_ref(), ids);
+            check_has_no_header(&corpus)?;
             let mut loaded = read::read_corpus(corpus, &options, remembered(model.as_ref()));
             loaded.reading.separator = options.separator;
             loaded.reading.format = split.as_ref().map(|split| match split {
@@ -156,6 +157,22 @@ fn check_are_not_columns(keys: &[Bound<'_, PyAny>]) -> PyResult<()> {
     if read::is_header(&names) {
         let problem = "these keys are the columns of a table; make a data frame of it first";
         return Err(PyTypeError::new_err(problem));
+    }
+    Ok(())
+}
+
+/// Refuses the rows of a table, as `csv.reader` gives them: a header's names never come again.
+fn check_has_no_header(corpus: &Corpus) -> nerode::Result<()> {
+    let mut sequences = corpus.sequences();
+    let first = sequences.next().filter(|first| first.len() <= MOST_COLUMNS).unwrap_or_default();
+    let names: Vec<String> =
+        first.iter().map(|&name| corpus.alphabet().name(name).into()).collect();
+    let is_row =
+        |row: &[Symbol]| row.len() == first.len() && !row.iter().any(|cell| first.contains(cell));
+    if corpus.len() > 2 && read::is_header(&names) && sequences.all(is_row) {
+        let problem =
+            "these are the rows of a table under its header; pass its path or a data frame";
+        return Err(nerode::Error::InvalidData(problem.to_owned()));
     }
     Ok(())
 }

@@ -330,6 +330,9 @@ impl Source {
             [0xfd, b'7', b'z', ..] | [b'B', b'Z', b'h', ..] | [b'7', b'z', 0xbc, ..] => {
                 "this is compressed with neither gzip nor zstd; unpack it, or pipe it in".to_owned()
             }
+            [b'A', b'R', b'R', b'O', b'W', b'1', ..] => {
+                "this is an Arrow or Feather file; save it as Parquet".to_owned()
+            }
             [.., 0] => "a zero byte: this is binary data, or text in another encoding; \
                 for UTF-16 without a byte-order mark pass --encoding utf-16le or utf-16be"
                 .to_owned(),

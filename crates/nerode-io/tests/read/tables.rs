@@ -82,7 +82,7 @@ fn columns_are_chosen_or_asked_for() {
     file("a.csv", "who,what\n1,a\n").fails(&["--id COLUMN", "--event COLUMN", "\"who\", \"what\""]);
     file("nameless", "who,what\n1,a\n").fails(&["--id COLUMN", "--format lines"]);
     file("a.csv", CLEAN).with(json!({"event": "verb"})).fails(&["no column \"verb\""]);
-    file("a.csv", "case,event,event\n1,a,b\n").fails(&["could each be the event"]);
+    file("a.csv", "case,event,event\n1,a,b\n").fails(&["could each be the event", "rename one"]);
     file("a.csv", "who,what\nuser,page\n1,a\n").fails(&["\"who\""]);
     file("a.csv", ",who,what\n0,user,page\n1,a,b\n").fails(&["\"who\""]);
     file("a.csv", "id,event,\n1,a\n1,b,2031-01-01\n").fails(&["line 2", "--time none"]);

@@ -18,7 +18,7 @@ use super::columns::Column;
 use super::piece::{Piece, Plan, When};
 use super::time::{Look, Time};
 use crate::read::pipeline;
-use crate::read::wording::quoted;
+use crate::read::wording::{excerpt, quoted};
 use crate::{Error, Result};
 
 /// Rows that a thread takes at a time.
@@ -91,9 +91,15 @@ fn parse(plan: &Plan, Worker { batch, first_row, piece }: &mut Worker) -> Result
     let Some(batch) = batch.take() else { return Ok(()) };
     let unusable = |place: usize, cause: ArrowError| {
         let field = batch.schema_ref().field(place);
+        let remedy = match field.data_type() {
+            DataType::List(_) | DataType::LargeList(_) => "explode it into a row for each item",
+            DataType::Struct(_) => "unnest it",
+            _ => "convert it to text",
+        };
         let problem = format!(
-            "the column {} cannot be used ({cause}); choose another, or convert it to text",
-            quoted(field.name())
+            "the column {} cannot be used ({}); choose another, or {remedy}",
+            quoted(field.name()),
+            excerpt(&cause.to_string())
         );
         Error::in_file(&plan.file, problem)
     };

@@ -20,6 +20,9 @@ const EVENTS: [&str; 3] = [
     "task taskname operation screen screenname url pageurl pagepath symbol",
 ];
 
+/// Options that one message offers.
+const MOST_CHOICES: usize = 40;
+
 /// Where each role stands in [`Choice::places`], and in a row's values.
 pub(super) const ID: usize = 0;
 pub(super) const EVENT: usize = 1;
@@ -85,7 +88,7 @@ pub fn is_header(names: &[String], options: &ReadOptions, earlier: &Reading) -> 
 }
 
 fn is_among(name: &str, line: &str) -> bool {
-    line.split_whitespace().any(|usual| usual == name)
+    !name.is_empty() && line.contains(name) && line.split(' ').any(|usual| usual == name)
 }
 
 /// Takes the columns that `options` names, else those of the `earlier` reading, else the usual ones.
@@ -190,10 +193,19 @@ impl Chooser<'_> {
         if found.len() > 1 {
             let mut names: Vec<_> = found.iter().map(|&place| &*self.columns[place].name).collect();
             let problem = format!("{} could each be the {role}", listed(&names, " and "));
+            let is_twice = names.iter().all(|name| *name == names[0]);
             names.extend((role == "time").then_some(NONE));
-            let options: Vec<_> =
-                names.iter().map(|name| format!("--{role} {}", typed(name))).collect();
-            self.problems.push(format!("{problem}; pass {}", options.join(" or ")));
+            let options: Vec<_> = names
+                .iter()
+                .take(MOST_CHOICES)
+                .map(|name| format!("--{role} {}", typed(name)))
+                .collect();
+            let remedy = if is_twice {
+                "rename one".into()
+            } else {
+                format!("pass {}", options.join(" or "))
+            };
+            self.problems.push(format!("{problem}; {remedy}"));
         }
         self.taken.extend(&found);
         (!found.is_empty()).then_some(found)
