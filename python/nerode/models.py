@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -82,7 +83,7 @@ class Model:
         """What comes after the events of `prefix`, as `nerode predict --json` gives it.
 
         `next` lists the events: for a `Pdfa` with their probabilities, the likeliest first, and
-        for a `Dfa` those that are allowed.
+        for a `Dfa` those that are allowed. An event that the model does not know gives a warning.
         """
         return _native.predict(self._native, prefix)
 
@@ -194,9 +195,11 @@ class Pdfa(Model):
         with job_of(options) as job:
             return _native.evaluate(self._native, read(data, options, self._native, job), job)
 
-    def sample(self, n: int = 10, *, seed: int = 0, observed: bool = False) -> list[list[str]]:
+    def sample(
+        self, n: int = 10, *, seed: int = 0, observed: bool = False, **options: Unpack[RunOptions]
+    ) -> list[list[str]]:
         """Draws `n` sequences; if `observed`, by transitions that the training data took."""
-        with Job() as job:
+        with job_of(options, RunOptions) as job, _Building():
             return _native.sample(self._native, n, seed, observed, None, job)
 
     def to_dfa(self) -> Dfa:
@@ -248,13 +251,13 @@ class Dfa(Model):
         self, n: int = 10, *, seed: int = 0, max_length: int | None = None, labels: bool = False
     ) -> list[Any]:
         """Draws `n` accepted sequences or, with `labels`, examples that `learn_dfa` takes."""
-        with Job() as job:
+        import json
+
+        with Job() as job, _Building():
             if not labels:
                 return _native.sample(self._native, n, seed, False, max_length, job)
             lines = _native.sample_examples(self._native, n, seed, max_length, job)
-        import json
-
-        return [json.loads(line) for line in lines.splitlines()]
+            return [json.loads(line) for line in lines.splitlines()]
 
     def minimize(self) -> Dfa:
         """The smallest DFA of the same sequences."""
@@ -278,6 +281,18 @@ class Dfa(Model):
 
     def __sub__(self, other: Dfa) -> Dfa:
         return _combine("without", self, other)
+
+
+class _Building:
+    """Holds off the garbage collector, which would search millions of new lists again and again."""
+
+    def __enter__(self) -> None:
+        self._was_enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *_: object) -> None:
+        if self._was_enabled:
+            gc.enable()
 
 
 def load(path: FilePath) -> Pdfa | Dfa:

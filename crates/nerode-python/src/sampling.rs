@@ -1,18 +1,28 @@
 //! Sequences drawn from a model.
 
-use nerode::{Automaton, Progress, dfa, pdfa};
+use std::ops::Range;
+
+use nerode::{Automaton, Pdfa, Progress, dfa, pdfa};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
+use rayon::prelude::*;
 
 use crate::errors::Result;
 use crate::model::Model;
 use crate::work::Job;
 
-/// Sequences drawn between two reports of progress.
+/// Sequences of a DFA that are drawn between two reports of progress.
 const BATCH: usize = 1024;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     crate::add_functions!(module, sample, sample_examples)
+}
+
+/// Sequences in a row: their events' places in the alphabet, and their lengths.
+#[derive(Default)]
+struct Batch {
+    events: Vec<u32>,
+    lengths: Vec<usize>,
 }
 
 /// Lists of events. `observed` is for a probabilistic model, and `max_length` for a DFA.
@@ -20,55 +30,71 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 fn sample<'py>(
     py: Python<'py>,
     model: Model,
-    count: usize,
+    count: u64,
     seed: u64,
     observed: bool,
     max_length: Option<usize>,
     job: Job<'_>,
-) -> Result<Vec<Bound<'py, PyList>>> {
-    let unknown = model.pdfa().ok().map(nerode::Pdfa::unknown_name);
+) -> Result<Bound<'py, PyList>> {
+    let unknown = model.pdfa().ok().map(Pdfa::unknown_name);
     let names = model.0.automaton.alphabet().names().chain(unknown.as_deref());
     let names: Vec<_> = names.map(|name| PyString::new(py, name)).collect();
-    let sequences = job.run(move |progress| match &model.0.automaton {
-        Automaton::Pdfa(pdfa) => {
-            let mut sampler = if observed {
-                pdfa::Sampler::observed(pdfa, seed)?
-            } else {
-                pdfa::Sampler::new(pdfa, seed)
-            };
-            let number = |event: Option<nerode::Symbol>| {
-                event.map_or(pdfa.alphabet().len(), |symbol| symbol.index())
-            };
-            draw(count, progress, || {
-                Ok(sampler.whole_sequence()?.into_iter().map(number).collect())
-            })
+    let batches = job.run(move |progress| match &model.0.automaton {
+        Automaton::Pdfa(pdfa) if observed => {
+            from_pdfa(&pdfa::Sampler::observed(pdfa, seed)?, count, progress)
         }
-        Automaton::Dfa(dfa) => {
-            let mut sampler = dfa::Sampler::new(dfa, max_length, seed)?;
-            draw(count, progress, || {
-                Ok(sampler.next().into_iter().flatten().map(|symbol| symbol.index()).collect())
-            })
-        }
+        Automaton::Pdfa(pdfa) => from_pdfa(&pdfa::Sampler::new(pdfa, seed), count, progress),
+        Automaton::Dfa(dfa) => from_dfa(dfa::Sampler::new(dfa, max_length, seed)?, count, progress),
     })?;
-    let list = |numbers: Vec<usize>| {
+    let sequences = PyList::empty(py);
+    for Batch { events, lengths } in batches {
         py.check_signals()?;
-        Ok(PyList::new(py, numbers.into_iter().map(|number| &names[number]))?)
-    };
-    sequences.into_iter().map(list).collect()
+        let mut events = events.iter().map(|&event| &names[event as usize]);
+        for length in lengths {
+            sequences.append(PyList::new(py, events.by_ref().take(length))?)?;
+        }
+    }
+    Ok(sequences)
 }
 
-fn draw(
-    count: usize,
+fn from_pdfa(
+    sampler: &pdfa::Sampler<'_>,
+    count: u64,
     progress: Progress<'_>,
-    mut sequence: impl FnMut() -> Result<Vec<usize>>,
-) -> Result<Vec<Vec<usize>>> {
-    let next = |done: usize| {
-        if done.is_multiple_of(BATCH) {
-            progress.report("sampling", done as u64, Some(count as u64))?;
+) -> Result<Vec<Batch>> {
+    let draw = |numbers: Range<u64>| {
+        let mut batch = Batch::default();
+        for number in numbers {
+            let before = batch.events.len();
+            sampler.draw(number, |event| batch.events.push(event as u32))?;
+            batch.lengths.push(batch.events.len() - before);
         }
-        sequence()
+        nerode::Result::Ok(batch)
     };
-    (0..count).map(next).collect()
+    let (mut waiting, mut batches) = (sampler.batches(count).peekable(), Vec::new());
+    while let Some(next) = waiting.peek() {
+        progress.report("sampling", next.start, Some(count))?;
+        let round: Vec<_> = waiting.by_ref().take(8 * rayon::current_num_threads()).collect();
+        batches.extend(round.into_par_iter().map(draw).collect::<nerode::Result<Vec<_>>>()?);
+    }
+    Ok(batches)
+}
+
+fn from_dfa(
+    mut sampler: dfa::Sampler<'_>,
+    count: u64,
+    progress: Progress<'_>,
+) -> Result<Vec<Batch>> {
+    let draw = |done: u64| {
+        progress.report("sampling", done, Some(count))?;
+        let mut batch = Batch::default();
+        for symbols in sampler.by_ref().take((count - done).min(BATCH as u64) as usize) {
+            batch.events.extend(symbols.iter().map(|symbol| symbol.0));
+            batch.lengths.push(symbols.len());
+        }
+        Ok(batch)
+    };
+    (0..count).step_by(BATCH).map(draw).collect()
 }
 
 /// JSON Lines of next-symbol examples.

@@ -1,9 +1,11 @@
-use std::io::{self, Write};
+use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use nerode::pdfa::Sampler;
-use nerode::{Alphabet, Automaton, Dfa, Pdfa, dfa};
+use nerode::{Automaton, Dfa, Pdfa, dfa};
 use nerode_io::{Model, examples};
+use rayon::prelude::*;
 
 use super::Outcome;
 use crate::Console;
@@ -56,27 +58,39 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
 }
 
 fn sample_pdfa(pdfa: &Pdfa, args: &Args, console: &Console) -> anyhow::Result<()> {
-    let mut sampler = if args.observed {
+    let sampler = if args.observed {
         Sampler::observed(pdfa, args.seed)?
     } else {
         Sampler::new(pdfa, args.seed)
     };
-    let names = quoted_names(pdfa.alphabet())?;
-    let unknown = serde_json::to_string(&pdfa.unknown_name())?;
+    let items = items(pdfa.alphabet().names().chain([&*pdfa.unknown_name()]))?;
+    let fill = |(text, numbers): (&mut Vec<u8>, Range<u64>)| {
+        text.clear();
+        for number in numbers {
+            text.push(b'[');
+            sampler.draw(number, |event| items[event].write(text))?;
+            close(text);
+        }
+        nerode::Result::Ok(())
+    };
+    let mut batches = sampler.batches(args.n).peekable();
+    let mut texts = vec![Vec::new(); 4 * rayon::current_num_threads()];
     console.print(|out| {
-        (0..args.n).try_for_each(|_| {
-            let events = sampler.whole_sequence().map_err(io::Error::other)?;
-            write_array(
-                out,
-                events.iter().map(|event| event.map_or(&unknown, |symbol| &names[symbol.index()])),
-            )
-        })
+        while batches.peek().is_some() {
+            let round: Vec<_> = batches.by_ref().take(texts.len()).collect();
+            let filled: Vec<_> = texts.par_iter_mut().zip(round).map(fill).collect();
+            for (text, filled) in texts.iter().zip(filled) {
+                filled.map_err(io::Error::other)?;
+                out.write_all(text)?;
+            }
+        }
+        Ok(())
     })
 }
 
 fn sample_dfa(dfa: &Dfa, args: &Args, console: &Console) -> anyhow::Result<()> {
     let mut sampler = dfa::Sampler::new(dfa, args.max_length, args.seed)?;
-    let names = quoted_names(dfa.alphabet())?;
+    let (items, mut text) = (items(dfa.alphabet().names())?, Vec::new());
     console.print(|out| {
         if args.labels {
             let mut counts =
@@ -85,23 +99,47 @@ fn sample_dfa(dfa: &Dfa, args: &Args, console: &Console) -> anyhow::Result<()> {
                 .try_for_each(|count| examples::write(&sampler.examples(count as usize), out));
         }
         (0..args.n).zip(sampler).try_for_each(|(_, symbols)| {
-            write_array(out, symbols.iter().map(|symbol| &names[symbol.index()]))
+            text.clear();
+            text.push(b'[');
+            symbols.iter().for_each(|symbol| items[symbol.index()].write(&mut text));
+            close(&mut text);
+            out.write_all(&text)
         })
     })
 }
 
-fn quoted_names(alphabet: &Alphabet) -> serde_json::Result<Vec<String>> {
-    alphabet.names().map(serde_json::to_string).collect()
+/// An event as JSON, with the comma after it. It is padded, since a copy of fixed size is quicker.
+struct Item {
+    padded: Vec<u8>,
+    length: usize,
 }
 
-fn write_array<'a>(
-    out: &mut dyn Write,
-    quoted: impl Iterator<Item = &'a String>,
-) -> io::Result<()> {
-    out.write_all(b"[")?;
-    for (index, name) in quoted.enumerate() {
-        out.write_all(if index > 0 { b", " } else { b"" })?;
-        out.write_all(name.as_bytes())?;
+impl Item {
+    const LEAST: usize = 32;
+
+    #[inline]
+    fn write(&self, text: &mut Vec<u8>) {
+        let end = text.len() + self.length;
+        match self.padded.len() {
+            Self::LEAST => text.extend_from_slice(&self.padded[..Self::LEAST]),
+            _ => text.extend(&self.padded),
+        }
+        text.truncate(end);
     }
-    out.write_all(b"]\n")
+}
+
+fn items<'a>(names: impl Iterator<Item = &'a str>) -> serde_json::Result<Vec<Item>> {
+    let item = |name| {
+        let mut padded = (serde_json::to_string(name)? + ", ").into_bytes();
+        let length = padded.len();
+        padded.resize(length.max(Item::LEAST), 0);
+        Ok(Item { padded, length })
+    };
+    names.map(item).collect()
+}
+
+/// Ends an array, without the comma after its last item.
+fn close(text: &mut Vec<u8>) {
+    text.truncate(text.strip_suffix(b", ").unwrap_or(text).len());
+    text.extend_from_slice(b"]\n");
 }

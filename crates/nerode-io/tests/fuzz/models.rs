@@ -135,8 +135,8 @@ fn use_pdfa(model: &nerode::Pdfa, corpus: &Corpus) {
     model.summary();
     model.predict(["home", "new"]);
     model.evaluate(corpus, Progress::NONE).unwrap();
-    let _ = pdfa::Sampler::new(model, 0).whole_sequence();
-    let _ = pdfa::Sampler::observed(model, 0).and_then(|mut sampler| sampler.whole_sequence());
+    let _ = pdfa::Sampler::new(model, 0).draw(0, drop);
+    let _ = pdfa::Sampler::observed(model, 0).and_then(|sampler| sampler.draw(0, drop));
     use_dfa(&Dfa::observed(model), corpus);
 }
 

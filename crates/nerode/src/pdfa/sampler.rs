@@ -1,34 +1,65 @@
 //! Drawing sequences from a model.
+//!
+//! A step takes one random number and one look-up in the state's alias table (Walker, 1977). Each
+//! sequence has random numbers of its own, so threads can share out the sequences in any way.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use super::Pdfa;
 use crate::dfa::MAX_SAMPLE_LENGTH;
 use crate::{Error, Result, StateId, Symbol};
 
-/// Rows of unobserved outcomes are dropped when they hold more numbers than this.
-const CACHED_CELLS: usize = 1 << 24;
+/// About as many events as one of [`Sampler::batches`] has.
+const BATCH_EVENTS: u64 = 1 << 15;
+/// The outcome that stands for all those that a state has not seen.
+const UNOBSERVED: u32 = u32::MAX;
 
 /// Draws sequences with the probabilities that [`Pdfa::log_prob`] gives them.
 ///
-/// The same seed gives the same sequences. `None` stands for an unknown event.
-#[derive(Clone, Debug)]
+/// A seed fixes an endless, numbered list of sequences.
+#[derive(Debug)]
 pub struct Sampler<'a> {
     pdfa: &'a Pdfa,
-    random: Xoshiro256PlusPlus,
-    /// By state: the running sums of its observed outcomes' probabilities.
-    observed: Vec<Vec<f64>>,
-    /// By state, made when first needed: the same over all outcomes, the observed ones as zero.
-    unobserved: Vec<Vec<f64>>,
-    cached_cells: usize,
+    /// The seed of sequence 0.
+    first_seed: u64,
+    drawn: u64,
+    /// By state: its alias table.
+    tables: Vec<Box<[Column]>>,
+    /// By state, made when first needed: the running sums of its unobserved outcomes' chances.
+    unobserved: Vec<OnceLock<Vec<f64>>>,
+    kept_cells: AtomicUsize,
+}
+
+/// An outcome, and the state after it.
+type Choice = (u32, StateId);
+
+/// One of a table's equally likely columns. A draw below `threshold` takes its first choice.
+#[derive(Debug)]
+struct Column {
+    threshold: u64,
+    choices: [Choice; 2],
 }
 
 impl<'a> Sampler<'a> {
+    /// The most chances of unobserved outcomes that are kept. Others are worked out for each draw.
+    pub(crate) const KEPT_CELLS: usize = 1 << 24;
+
     /// Draws from the whole distribution.
     pub fn new(pdfa: &'a Pdfa, seed: u64) -> Self {
-        Self::with_sums(pdfa, seed, |id| {
-            running_sums(pdfa.observed_in(id).map(|(_, observed)| observed.probability))
+        Self::with_weights(pdfa, seed, |id| {
+            let seen = pdfa
+                .observed_in(id)
+                .map(|(outcome, seen)| ((outcome, seen.target), seen.probability));
+            let mut weights: Vec<_> = seen.collect();
+            let rest = 1.0 - weights.iter().map(|choice| choice.1).sum::<f64>();
+            weights.push(((UNOBSERVED, id), rest.max(0.0)));
+            weights
         })
     }
 
@@ -41,88 +72,123 @@ impl<'a> Sampler<'a> {
                 "no observed steps lead from state {state} to an end"
             )));
         }
-        Ok(Self::with_sums(pdfa, seed, |id| {
-            let counts = running_sums(
-                pdfa.state(id).outcomes(pdfa.alphabet.len()).map(|(_, count)| count as f64),
-            );
-            counts.iter().map(|count| count / counts[counts.len() - 1]).collect()
+        Ok(Self::with_weights(pdfa, seed, |id| {
+            let counts =
+                pdfa.state(id).outcomes(pdfa.alphabet.len()).map(|(_, count)| count as f64);
+            pdfa.observed_in(id).map(|(outcome, seen)| (outcome, seen.target)).zip(counts).collect()
         }))
     }
 
-    fn with_sums(pdfa: &'a Pdfa, seed: u64, sums: impl Fn(StateId) -> Vec<f64>) -> Self {
+    fn with_weights(
+        pdfa: &'a Pdfa,
+        seed: u64,
+        weights: impl Fn(StateId) -> Vec<(Choice, f64)>,
+    ) -> Self {
         let states = pdfa.states.len();
-        let observed = (0..states).map(StateId::new).map(sums).collect();
         Self {
             pdfa,
-            random: Xoshiro256PlusPlus::seed_from_u64(seed),
-            observed,
-            unobserved: vec![Vec::new(); states],
-            cached_cells: 0,
+            first_seed: SplitMix64::seed_from_u64(seed).random(),
+            drawn: 0,
+            tables: (0..states).map(StateId::new).map(weights).map(alias_table).collect(),
+            unobserved: vec![OnceLock::new(); states],
+            kept_cells: AtomicUsize::new(0),
         }
     }
 
-    /// The events of the next sequence, drawn as they are asked for.
+    /// The events of the next sequence, drawn as they are asked for. `None` is an unknown event.
     pub fn sequence(&mut self) -> impl Iterator<Item = Option<Symbol>> {
-        let (mut state, end) = (StateId::START, self.pdfa.alphabet.len());
+        self.drawn += 1;
+        self.numbered(self.drawn - 1)
+    }
+
+    /// The same for the sequence with this 0-based `number`.
+    #[inline]
+    pub fn numbered(&self, number: u64) -> impl Iterator<Item = Option<Symbol>> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.first_seed.wrapping_add(number));
+        let (mut state, end) = (StateId::START, self.pdfa.alphabet.len() as u32);
         std::iter::from_fn(move || {
-            let outcome = self.outcome(state);
-            let event = (outcome < end).then(|| Symbol::new(outcome));
-            state = self.pdfa.step(state, event);
-            (outcome != end).then_some(event)
+            let table = &self.tables[state.index()];
+            // The product's high half picks a column, and its low half is uniform within that.
+            let draw = u128::from(random.random::<u64>()) * table.len() as u128;
+            let column = &table[(draw >> 64) as usize];
+            let mut choice = column.choices[usize::from(draw as u64 >= column.threshold)];
+            if choice.0 == UNOBSERVED {
+                choice = self.unobserved(state, random.random());
+            }
+            state = choice.1;
+            (choice.0 != end).then_some((choice.0 < end).then_some(Symbol(choice.0)))
         })
         .fuse()
     }
 
-    /// The next sequence, whole. Fails if it passes the limit on a sample's length, so unlike
-    /// [`Sampler::sequence`] it is safe with a model that hardly ever ends.
-    pub fn whole_sequence(&mut self) -> Result<Vec<Option<Symbol>>> {
-        let events: Vec<_> = self.sequence().take(MAX_SAMPLE_LENGTH + 1).collect();
-        if events.len() > MAX_SAMPLE_LENGTH {
-            return Err(Error::Limit(format!(
-                "a sample passed the limit of {MAX_SAMPLE_LENGTH} events: this model hardly ever ends"
-            )));
+    /// Gives `take` each event of a sequence, by its place in the alphabet or else the place after.
+    ///
+    /// Fails at the limit on a sample's length, so it is safe with a model that hardly ever ends.
+    #[inline]
+    pub fn draw(&self, number: u64, mut take: impl FnMut(usize)) -> Result<()> {
+        let unknown = self.pdfa.alphabet.len();
+        for (length, event) in self.numbered(number).enumerate() {
+            if length == MAX_SAMPLE_LENGTH {
+                return Err(Error::Limit(format!(
+                    "a sample passed the limit of {MAX_SAMPLE_LENGTH} events: this model hardly ever ends"
+                )));
+            }
+            take(event.map_or(unknown, |symbol| symbol.index()));
         }
-        Ok(events)
+        Ok(())
     }
 
-    fn outcome(&mut self, state: StateId) -> usize {
-        let (draw, sums) = (self.random.random::<f64>(), &self.observed[state.index()]);
-        let place = sums.partition_point(|&sum| sum <= draw);
-        if place < sums.len() {
-            return self
-                .pdfa
-                .state(state)
-                .edges
-                .get(place)
-                .map_or(self.pdfa.alphabet.len(), |edge| edge.symbol.index());
-        }
-        if self.unobserved[state.index()].is_empty() {
-            self.cache_unobserved(state);
-        }
-        let sums = &self.unobserved[state.index()];
-        let draw = self.random.random::<f64>() * sums[sums.len() - 1];
-        sums.partition_point(|&sum| sum <= draw).min(sums.len() - 1)
+    /// The numbers of the first `count` sequences, in portions that suit a thread.
+    pub fn batches(&self, count: u64) -> impl Iterator<Item = Range<u64>> + use<> {
+        let length = self.pdfa.events() / self.pdfa.sequences().max(1) + 1;
+        let size = BATCH_EVENTS.div_ceil(length);
+        (0..count)
+            .step_by(size as usize)
+            .map(move |first| first..count.min(first.saturating_add(size)))
     }
 
-    fn cache_unobserved(&mut self, state: StateId) {
+    #[cold]
+    fn unobserved(&self, state: StateId, draw: f64) -> Choice {
+        let (kept, symbols) = (&self.unobserved[state.index()], self.pdfa.alphabet.len());
+        let has_room = || self.kept_cells.fetch_add(symbols, Ordering::Relaxed) < Self::KEPT_CELLS;
+        let sums = match kept.get().is_some() || has_room() {
+            true => Cow::Borrowed(kept.get_or_init(|| self.unobserved_sums(state))),
+            false => Cow::Owned(self.unobserved_sums(state)),
+        };
+        let last = sums.len() - 1;
+        let outcome = sums.partition_point(|&sum| sum <= draw * sums[last]).min(last);
+        (outcome as u32, self.pdfa.step(state, (outcome < symbols).then(|| Symbol::new(outcome))))
+    }
+
+    fn unobserved_sums(&self, state: StateId) -> Vec<f64> {
         let mut row = self.pdfa.row(state);
         self.pdfa.observed_in(state).for_each(|(outcome, _)| row[outcome as usize] = 0.0);
-        if self.cached_cells > CACHED_CELLS {
-            self.unobserved.fill(Vec::new());
-            self.cached_cells = 0;
+        for outcome in 1..row.len() {
+            row[outcome] += row[outcome - 1];
         }
-        self.cached_cells += row.len();
-        self.unobserved[state.index()] = running_sums(row.into_iter());
+        row
     }
 }
 
-fn running_sums(terms: impl Iterator<Item = f64>) -> Vec<f64> {
-    terms
-        .scan(0.0, |sum, term| {
-            *sum += term;
-            Some(*sum)
-        })
-        .collect()
+/// Fills up the column of each light choice from a heavy one.
+fn alias_table(mut weights: Vec<(Choice, f64)>) -> Box<[Column]> {
+    let scale = weights.len() as f64 / weights.iter().map(|choice| choice.1).sum::<f64>();
+    weights.iter_mut().for_each(|choice| choice.1 *= scale);
+    let (mut light, mut heavy): (Vec<_>, Vec<_>) =
+        weights.into_iter().partition(|choice| choice.1 < 1.0);
+    let mut columns = Vec::with_capacity(light.len() + heavy.len());
+    while let Some((choice, weight)) = light.pop().or_else(|| heavy.pop()) {
+        // What rounding leaves at the last has a column to itself.
+        let mut other = choice;
+        if let Some(donor) = heavy.last_mut().filter(|_| weight < 1.0) {
+            other = donor.0;
+            donor.1 -= 1.0 - weight;
+            light.extend(heavy.pop_if(|donor| donor.1 < 1.0));
+        }
+        columns
+            .push(Column { threshold: (weight * 2f64.powi(64)) as u64, choices: [choice, other] });
+    }
+    columns.into()
 }
 
 /// A state that observed steps enter but never lead on to an end. No learned model has one.

@@ -21,8 +21,6 @@ const TOLERANCE: f64 = 1e-12;
 const LAPS: usize = 40;
 /// each of this many steps.
 const LAP_WORK: usize = 25_000;
-/// The most probabilities that a [`Sampler`] keeps.
-const KEPT_CELLS: usize = 1 << 24;
 
 /// A state of each model.
 pub type Pair = [StateId; 2];
@@ -62,7 +60,7 @@ impl<'a> Product<'a> {
     }
 
     /// The outcome that one model calls `next`.
-    fn outcome(&self, side: usize, next: Next) -> Outcome {
+    pub fn outcome(&self, side: usize, next: Next) -> Outcome {
         let mut outcome = [next; 2];
         if let Next::Event(symbol) = next {
             outcome[1 - side] = self.translations[side][symbol.index()].into();
@@ -193,7 +191,7 @@ impl<'a> Product<'a> {
         // Where the sampler cannot keep every state's row, an unobserved step may cost a new one.
         let symbols = model.alphabet().len();
         let unobserved_work =
-            if model.states().len() * symbols > KEPT_CELLS { symbols / 16 } else { 0 };
+            if model.states().len() * symbols > Sampler::KEPT_CELLS { symbols / 16 } else { 0 };
         let (mut pair, mut work) = (START, 0);
         loop {
             for next in sampler.sequence().map(Next::from).chain([Next::End]) {
