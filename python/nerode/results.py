@@ -137,7 +137,7 @@ class Difference:
         return self.differs
 
     def __repr__(self) -> str:
-        return self._text.rstrip("\n") or "The two accept the same sequences."
+        return self._text.rstrip("\n")
 
 
 def counted(number: int, noun: str) -> str:

@@ -54,6 +54,9 @@ impl Comparison {
     pub fn text(&self, first: &str, second: &str) -> String {
         match self {
             Self::Distributions(difference) => difference.to_string(),
+            Self::Languages(difference) if difference.equal => {
+                "The two accept the same sequences.\n".into()
+            }
             Self::Languages(difference) => {
                 difference.lines(first, second).into_iter().map(|line| line + "\n").collect()
             }

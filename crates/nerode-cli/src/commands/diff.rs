@@ -4,7 +4,7 @@ use nerode::Comparison;
 use nerode_io::Model;
 
 use super::Outcome;
-use crate::Console;
+use crate::{Console, text};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,14 +34,16 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if std::mem::discriminant(&first.automaton) != std::mem::discriminant(&second.automaton) {
         console.note("note: the probabilistic model stands for the DFA of the transitions that its training data took");
     }
-    let printed = if args.json {
-        console.print_json(&comparison)
-    } else if matches!(&comparison, Comparison::Languages(difference) if difference.equal) {
-        console.note("The two accept the same sequences.");
-        Ok(())
-    } else {
-        let [first, second] = [&args.first, &args.second].map(|path| path.to_string_lossy());
-        console.print(|out| write!(out, "{}", comparison.text(&first, &second)))
+    let [first, second] = [&args.first, &args.second].map(|path| path.to_string_lossy());
+    let text = comparison.text(&text::name(&first), &text::name(&second));
+    let printed = match comparison {
+        _ if args.json => console.print_json(&comparison),
+        // As in diff(1), standard output stays empty.
+        Comparison::Languages(_) if !comparison.differs() => {
+            console.note(text.trim_end());
+            Ok(())
+        }
+        _ => console.print(|out| out.write_all(text.as_bytes())),
     };
     Outcome::of_gate(printed, comparison.differs())
 }

@@ -161,3 +161,18 @@ fn history_that_has_begun_to_matter_is_a_change() {
         assert_eq!(found.changes.len(), if after_list == 61 { 1 } else { 2 }, "{found}");
     }
 }
+
+#[test]
+fn models_with_few_events_in_common_differ() {
+    let of = |sequence: &[&'static str], copies| learned(&vec![sequence.to_vec(); copies]);
+    let renamed = compared(&of(&["home", "cart", "pay"], 100), &of(&["index", "cart", "pay"], 100));
+    assert!(renamed.changes[0].to_string().starts_with("at the start: home fell from 100% to 0%"));
+    // These come back to their starts, so not even their first events can be told.
+    for (rounds, copies) in [(5_000, 1), (40, 200)] {
+        let cycle = |pair: [&'static str; 2]| {
+            learned(&(0..copies).map(|copy| pair.repeat(rounds + copy % 50)).collect::<Vec<_>>())
+        };
+        let found = compared(&cycle(["a", "b"]), &cycle(["c", "d"]));
+        assert!(found.differs, "{found}");
+    }
+}

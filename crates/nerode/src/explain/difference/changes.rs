@@ -87,6 +87,9 @@ pub fn find(product: &Product<'_>) -> Result<Vec<Change>> {
             kept.push(found);
         }
     }
+    if kept.is_empty() {
+        kept.extend(comparison.own_events(critical));
+    }
     let names =
         if kept.is_empty() { Default::default() } else { product.models.map(pdfa_state_names) };
     Ok(kept.iter().map(|found| comparison.change(found, &names)).collect())
@@ -243,6 +246,41 @@ impl<'a> Comparison<'a> {
         shifted.into_iter().map(|(.., outcome)| outcome).collect()
     }
 
+    /// The events that are common in one model and unknown to the other. Models that share few
+    /// events may have no situation to be compared in, and this is then all that can be said.
+    ///
+    /// Such events may come in bursts, so a run counts as one, and so does a whole sequence, unless
+    /// there are fewer sequences than the square root of the events.
+    fn own_events(&self, critical: f64) -> Option<Found> {
+        let models = self.product.models;
+        let samples =
+            models.map(|model| f64::max(model.sequences() as f64, (model.events() as f64).sqrt()));
+        let mut runs = BTreeMap::<Outcome, [f64; 2]>::new();
+        for (side, model) in models.into_iter().enumerate() {
+            let steps = (model.events() + model.sequences()) as f64;
+            for (id, state) in model.states().iter().enumerate() {
+                for edge in state.edges.iter().filter(|edge| edge.target.index() != id) {
+                    let outcome = self.product.outcome(side, Next::Event(edge.symbol));
+                    if outcome.contains(&Next::Unknown) {
+                        runs.entry(outcome).or_default()[side] += edge.count as f64 / steps;
+                    }
+                }
+            }
+        }
+        let evidence =
+            runs.into_iter().map(|(outcome, shares)| (g_statistic(shares, samples), outcome));
+        let mut clear: Vec<_> = evidence.filter(|&(evidence, _)| evidence > critical).collect();
+        clear.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let shifted: Vec<_> =
+            clear.into_iter().take(MOST_SHIFTS).map(|(_, outcome)| outcome).collect();
+        let situation = situations::anywhere(self.product);
+        (!shifted.is_empty()).then(|| Found {
+            bits: self.bits(&situation, &shifted),
+            situation,
+            shifted,
+        })
+    }
+
     /// A state's situation cut down to a state of the other model, if that holds most of the shift.
     fn narrowed(&self, situation: Situation, outcome: Outcome) -> Situation {
         let Kind::State { side, .. } = situation.kind else { return situation };
@@ -304,6 +342,8 @@ impl<'a> Comparison<'a> {
                     start_in_words(self.product.models[side]).into()
                 }
                 Kind::State { side, state } => format!("after {}", names[side][state.index()]),
+                Kind::Start => "at the start".into(),
+                Kind::Anywhere => "anywhere".into(),
                 Kind::After(outcome) => {
                     format!("after {}", event_label(event(outcome).unwrap_or_default()))
                 }

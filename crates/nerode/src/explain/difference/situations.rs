@@ -1,8 +1,8 @@
 //! The situations in which two models are compared, each as visits to the states of both.
 
 use super::product::{Product, Traffic};
-use crate::pdfa::Next;
-use crate::{Result, StateId};
+use crate::pdfa::{Next, State};
+use crate::{Pdfa, Result, StateId};
 
 /// Shares within this factor of each other are alike.
 const ALIKE: f64 = 1.5;
@@ -23,6 +23,10 @@ pub enum Kind {
     State { side: usize, state: StateId },
     /// Those that end with an event, as each model calls it.
     After([Next; 2]),
+    /// The empty one.
+    Start,
+    /// All of them.
+    Anywhere,
 }
 
 /// Some of the visits to a state.
@@ -61,7 +65,9 @@ impl Situation {
     }
 }
 
-/// Every state of either model, and every event that both know. Parts are in order of state.
+/// Every state of either model, every event that both know, and the start.
+///
+/// Parts are in order of state.
 pub fn all(product: &Product<'_>) -> Result<Vec<Situation>> {
     let visits = |side: usize| {
         let model = product.models[side];
@@ -74,7 +80,23 @@ pub fn all(product: &Product<'_>) -> Result<Vec<Situation>> {
     let mut situations = of_states(product, 0, &visits);
     situations.extend(of_states(product, 1, &visits));
     situations.extend(of_events(product));
+    let start =
+        |model: &Pdfa| vec![Part { state: StateId::START, visits: model.sequences() as f64 }];
+    situations.push(Situation {
+        kind: Kind::Start,
+        parts: product.models.map(start),
+        split: false,
+    });
     Ok(situations)
+}
+
+pub fn anywhere(product: &Product<'_>) -> Situation {
+    let part = |(id, state): (usize, &State)| Part {
+        state: StateId::new(id),
+        visits: state.visits() as f64,
+    };
+    let parts = product.models.map(|model| model.states().iter().enumerate().map(part).collect());
+    Situation { kind: Kind::Anywhere, parts, split: false }
 }
 
 /// The product automaton tells where the other data was. A pair of states that is much more of the
