@@ -19,6 +19,8 @@ const PAUSE_EVENTS: usize = 1 << 18;
 const HEAD_STRINGS: usize = 200;
 /// Integers below this are looked up in an array.
 const SMALL: usize = 1 << 16;
+/// The bits of the table of objects that are known by their address.
+const OBJECT_BITS: u32 = 10;
 
 /// How a string becomes events.
 #[derive(Clone, PartialEq)]
@@ -71,6 +73,8 @@ impl Split {
 #[derive(Default)]
 pub struct Gathered {
     names: Interner,
+    /// By a hash of its address, the first string seen there. Lists often share their strings.
+    objects: Vec<Option<(Py<PyAny>, Symbol)>>,
     small_integers: Vec<Option<Symbol>>,
     large_integers: HashMap<i64, Symbol>,
     symbols: Vec<Symbol>,
@@ -83,12 +87,14 @@ pub struct Gathered {
 impl Gathered {
     pub fn from_iterable(sequences: &Bound<'_, PyAny>) -> PyResult<Self> {
         let mut gathered = Self::default();
+        gathered.objects.resize_with(1 << OBJECT_BITS, || None);
         for sequence in sequences.try_iter()? {
             gathered.add(&sequence?)?;
             if gathered.ends.len().is_multiple_of(PAUSE_EVENTS / 16) {
                 pause(sequences.py())?;
             }
         }
+        gathered.objects.clear();
         Ok(gathered)
     }
 
@@ -157,8 +163,16 @@ impl Gathered {
 
     #[inline]
     fn push(&mut self, event: &Bound<'_, PyAny>) -> PyResult<()> {
-        let symbol = if let Ok(name) = event.cast_exact::<PyString>() {
-            Symbol(self.names.intern(name.to_str()?))
+        let hash = (event.as_ptr().addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = self.objects.get_mut((hash >> (64 - OBJECT_BITS)) as usize);
+        let symbol = if let Some(Some((object, symbol))) = &slot
+            && object.is(event)
+        {
+            *symbol
+        } else if let Ok(name) = event.cast_exact::<PyString>() {
+            let symbol = Symbol(self.names.intern(name.to_str()?));
+            slot.map(|slot| slot.get_or_insert_with(|| (event.clone().unbind(), symbol)));
+            symbol
         } else if let Some(number) = event.cast_exact::<PyInt>().ok().and_then(|n| n.extract().ok())
         {
             self.integer(number)
