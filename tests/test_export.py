@@ -294,3 +294,11 @@ def test_refusals_leave_the_output_alone(cli, compiled, tmp_path, pattern, to, w
     output.write_text("kept")
     assert words in cli("export", compiled(pattern), "--to", to, "-o", output, status=2).stderr
     assert output.read_text() == "kept"
+
+
+def test_the_outputs_extension_chooses_the_format(cli, compiled, tmp_path):
+    dfa = compiled("ab")
+    for name, to in [("a.SVG", "svg"), ("a.gv", "dot"), ("a.gbnf", "gbnf")]:
+        cli("export", dfa, "-o", tmp_path / name)
+        assert (tmp_path / name).read_text() == cli("export", dfa, "--to", to).stdout
+    assert "pass --to" in cli("export", dfa, "-o", tmp_path / "a.txt", status=2).stderr

@@ -203,3 +203,19 @@ def test_mistakes_raise_ordinary_exceptions(call, error, words):
 def test_the_docstrings_examples_run():
     result = doctest.testmod(nerode.learning)
     assert result.attempted and not result.failed
+
+
+def test_predict_takes_a_name_with_spaces_and_warns_of_an_unknown_one():
+    model = nerode.learn([["log in", "add to cart"]] * 50)
+    assert model.predict("log in")["next"][0]["event"] == "add to cart"
+    with pytest.warns(UserWarning, match='did you mean "log in"') as warnings:
+        model.predict(["Log in"])
+    assert warnings[0].filename == __file__
+
+
+def test_strings_that_reuse_an_address_stay_distinct():
+    def fleeting():
+        return ([f"e{n % 7}", f"f{n % 5}"] for n in range(3500))
+
+    assert nerode.learn(fleeting()) == nerode.learn(list(fleeting()))
+    assert len(nerode.learn(fleeting()).alphabet) == 12

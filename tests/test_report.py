@@ -2,7 +2,6 @@
 
 import collections
 import csv
-import itertools
 import json
 import random
 import re
@@ -41,6 +40,17 @@ def wanderings(count):
         yield [f"page {page}" for page in pages]
 
 
+def browsings(count):
+    """Traffic too thin for a picture of states: six sections, in each of which 30 pages link up."""
+    draw = random.Random(1)
+    links = [draw.sample(range(page % 6, 180, 6), 5) for page in range(180)]
+    for _ in range(count):
+        pages = [draw.randrange(180)]
+        while draw.random() < 0.9:
+            pages.append(draw.choice(links[pages[-1]]))
+        yield [f"{'abcdef'[page % 6]}{page}" for page in pages]
+
+
 @pytest.fixture(scope="module")
 def pages(cli, tmp_path_factory):
     """A folder of models, each with its report."""
@@ -61,8 +71,10 @@ def pages(cli, tmp_path_factory):
     today = {f"fine-{n}": events for n, events in enumerate(orders(50, 2))}
     today |= {f"skip-{n}": ["home", "cart", "pay", "confirm"] for n in range(3)}
     report("shop", orders(3000, 1), today | {"odd": ["home", "cart", "address", "<u>refund"]})
+    report("habits", ["abca", "abcb", "bacc", "cbab", "ccab", "bbc"] * 100)
     report("awkward", [AWKWARD] * 150 + [AWKWARD[:2]] * 50)
     report("large", wanderings(4000))
+    report("thin", browsings(3000))
     cli("compile", "[a-z]+(-[0-9]{2})?", "-o", folder / "dfa.json")
     (folder / "words.txt").write_text("abc-12\nabc-1x\n")
     cli("report", folder / "dfa.json", folder / "words.txt", "-o", folder / "dfa.html")
@@ -182,12 +194,13 @@ def test_a_typed_sequence_shows_where_it_leaves_the_model(visit):
     assert trace(page, "home cart teleport") == "Event 3 is not an event of the model."
 
 
-def test_a_traced_sequence_ends_in_the_state_that_predict_names(visit, cli, pages):
-    page, draw = visit("large"), random.Random(3)
-    known = json.loads((pages / "large.json").read_text())["alphabet"]
-    for seen in itertools.islice(wanderings(40), 0, None, 8):
-        events = [*seen, draw.choice(known), draw.choice(known)]
-        state = json.loads(cli("predict", pages / "large.json", *events, "--json").stdout)["state"]
+@pytest.mark.parametrize("name", ["shop", "large", "habits"])
+def test_a_traced_sequence_ends_in_the_state_that_predict_names(visit, cli, pages, name):
+    page, draw, model = visit(name), random.Random(3), pages / f"{name}.json"
+    known = json.loads(model.read_text())["alphabet"]
+    for length in [2, 3, 4, 5] * 4:
+        events = draw.choices([*known, "new"], k=length)
+        state = json.loads(cli("predict", model, *events, "--json").stdout)["state"]
         trace(page, ", ".join(events))
         last = page.locator("#panel ol > li:has(.event)").last
         assert last.get_attribute("data-to") == str(state)
@@ -254,6 +267,26 @@ def test_a_large_model_owns_up_to_what_it_hides_and_shows_more_on_request(visit)
     page.get_by_label("Find a state").fill(hidden)
     page.locator("#panel").get_by_role("button", name=hidden, exact=True).click()
     assert names(page, f"{STATE}.focus") == {hidden}
+
+
+def test_thin_traffic_opens_as_an_outline_whose_groups_lead_to_states(visit, cli, pages):
+    page = visit("thin")
+    caption = page.inner_text("#caption")
+    assert caption in cli("export", pages / "thin.json", "--to", "svg").stdout
+    states, share = re.search(r"outline: (\d+) states .* (\d+)% of all events", caption).groups()
+    sizes = re.findall(
+        r"(\d+) states?", " ".join(page.locator(f"{STATE} text").all_text_contents())
+    )
+    assert 1 + sum(map(int, sizes)) == int(states) and int(share) > 60
+    page.locator(STATE).nth(1).click()
+    assert page.inner_text("#panel h2") == f"{sizes[0]} states in this group"
+    members = page.locator("#panel .link").all_inner_texts()
+    assert len({name.split(" › ")[-1][0] for name in members}) == 1
+    page.locator("#panel .link").first.click()
+    assert page.inner_text("#panel h2") == members[0]
+    page.keyboard.press("Escape")
+    page.get_by_label("Detail").press("ArrowRight")
+    assert f"of {states} states" in page.inner_text("#caption")
 
 
 def test_zoom_and_drag(visit):
@@ -325,7 +358,7 @@ def test_a_guessed_edge_is_listed_and_marked(visit):
     assert dashed or "b?" in page.text_content("#stage")
 
 
-@pytest.mark.parametrize("name", ["shop", "awkward", "large", "dfa"])
+@pytest.mark.parametrize("name", ["shop", "awkward", "large", "thin", "dfa"])
 def test_text_in_the_opening_view_is_legible_and_stays_in_its_box(visit, name):
     page = visit(name)
     scale = page.locator("#stage svg").evaluate("svg => svg.getScreenCTM().a")

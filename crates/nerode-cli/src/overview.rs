@@ -4,14 +4,19 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use nerode::Pdfa;
+use nerode::explain::flow;
 use nerode::explain::names::{event_label, pdfa_state_names};
 use nerode::learn::pdfa::{Fit, Guarantee, Training};
 use nerode::pdfa::State;
+use unicode_width::UnicodeWidthStr;
 
 use crate::text;
 
 const STATES_SHOWN: usize = 12;
 const OUTCOMES_SHOWN: usize = 4;
+/// The columns of a line, and the most of them for a state's name.
+const LINE: usize = 100;
+const WIDEST_NAME: usize = 36;
 
 pub fn data(pdfa: &Pdfa) -> String {
     let (sequences, events) =
@@ -63,33 +68,55 @@ pub fn busiest_states(out: &mut dyn Write, pdfa: &Pdfa) -> io::Result<()> {
     let names = pdfa_state_names(pdfa);
     let mut states: Vec<(&State, &String)> = pdfa.states().iter().zip(&names).collect();
     states.sort_by_cached_key(|(state, _)| Reverse(state.visits()));
-    let row = |&(state, name): &(&State, &String)| {
-        [share(pdfa, state), text::name(name).into(), outcomes(pdfa, state)]
-    };
-    let header = ["traffic", "after", "comes"].map(String::from);
-    let rows: Vec<_> =
-        std::iter::once(header).chain(states.iter().take(STATES_SHOWN).map(row)).collect();
     match states.len() {
         ..=STATES_SHOWN => writeln!(out, "\nStates, busiest first:")?,
         all => writeln!(out, "\nThe {STATES_SHOWN} busiest of {} states:", text::count(all))?,
     }
-    text::table(out, &rows, &[0])
+    states.truncate(STATES_SHOWN);
+    // Long names get lines of their own, so that what comes next has room.
+    let widest = states.iter().map(|(_, name)| name.width()).max();
+    let width = widest.filter(|&widest| widest <= WIDEST_NAME).unwrap_or(0).max("after".len());
+    let indent = "  traffic  ".len() + width + 2;
+    writeln!(out, "  traffic  {:width$}  comes", "after")?;
+    states.into_iter().try_for_each(|(state, name)| {
+        let gap = match width.checked_sub(name.width()) {
+            Some(spare) => " ".repeat(spare + 2),
+            None => format!("\n{:indent$}", ""),
+        };
+        writeln!(
+            out,
+            "{:>9}  {name}{gap}{}",
+            share(pdfa, state),
+            outcomes(pdfa, state, LINE - indent)
+        )
+    })
 }
 
 fn share(pdfa: &Pdfa, state: &State) -> String {
-    text::percent(state.visits() as f64 / (pdfa.events() + pdfa.sequences()) as f64)
+    text::percent(flow::share(state.visits(), pdfa.events() + pdfa.sequences()))
 }
 
-fn outcomes(pdfa: &Pdfa, state: &State) -> String {
+/// The commonest outcomes: as many as fit in `room`, and two at least.
+fn outcomes(pdfa: &Pdfa, state: &State, room: usize) -> String {
     let events = state.edges.iter().map(|edge| (Some(edge.symbol), edge.count));
     let mut outcomes: Vec<_> =
         events.chain([(None, state.ends)]).filter(|&(_, count)| count > 0).collect();
     outcomes.sort_by_key(|&(_, count)| Reverse(count));
+    // `5 74%` would read as one number.
+    let has_numbers = pdfa.alphabet().names().any(|name| name.parse::<u64>().is_ok());
     let words = |&(event, count): &(Option<_>, u64)| {
         let label =
             event.map_or("(end)".into(), |symbol| event_label(pdfa.alphabet().name(symbol)));
-        format!("{} {}", text::name(&label), text::percent(count as f64 / state.visits() as f64))
+        let share = text::percent(flow::share(count, state.visits()));
+        format!("{label}{} {share}", if has_numbers { ":" } else { "" })
     };
-    let more = (outcomes.len() > OUTCOMES_SHOWN).then(|| "…".into());
-    outcomes.iter().take(OUTCOMES_SHOWN).map(words).chain(more).collect::<Vec<_>>().join(", ")
+    let line = |shown: usize| {
+        let more = (outcomes.len() > shown).then(|| "…".into());
+        outcomes.iter().take(shown).map(words).chain(more).collect::<Vec<_>>().join(", ")
+    };
+    (3..=OUTCOMES_SHOWN)
+        .rev()
+        .map(line)
+        .find(|line| line.width() <= room)
+        .unwrap_or_else(|| line(2))
 }

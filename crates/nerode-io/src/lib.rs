@@ -9,8 +9,10 @@ pub mod export;
 mod model_file;
 pub mod output;
 pub mod page;
+mod prefix;
 pub mod read;
 pub mod teachers;
 
 pub use error::{Error, Result};
 pub use model_file::Model;
+pub use prefix::Prefix;

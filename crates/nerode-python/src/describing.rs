@@ -6,6 +6,7 @@ use nerode::explain::flow::{Flow, Step};
 use nerode::explain::names::state_names;
 use nerode::pdfa::Next;
 use nerode::{Automaton, StateId};
+use nerode_io::export::ExportFormat;
 use nerode_io::output;
 use nerode_io::page::{self, PageOptions};
 use pyo3::prelude::*;
@@ -99,11 +100,15 @@ fn diff(first: Model, second: Model, job: Job<'_>) -> Result<(bool, Json, String
 fn export(
     model: Model,
     path: Option<PathBuf>,
-    options: Keywords<'_>,
+    mut options: Keywords<'_>,
     job: Job<'_>,
 ) -> Result<String> {
-    let options = options.finish()?;
-    let exported = job.run(move |_| Ok(nerode_io::export::export(&model.0, &options)?))?;
+    #[derive(serde::Deserialize)]
+    struct Format {
+        to: ExportFormat,
+    }
+    let (Format { to }, options) = (options.take()?, options.finish()?);
+    let exported = job.run(move |_| Ok(nerode_io::export::export(&model.0, to, &options)?))?;
     path.map(|path| exported.save(&path)).transpose()?;
     exported.notes.iter().try_for_each(|note| job.note(note))?;
     Ok(exported.text)

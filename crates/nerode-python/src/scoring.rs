@@ -1,5 +1,6 @@
 //! What a model says about data.
 
+use std::ffi::CString;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, Float64Array, LargeListArray, LargeStringArray, StructArray};
@@ -7,6 +8,8 @@ use arrow_buffer::OffsetBuffer;
 use arrow_schema::Field;
 use nerode::Automaton;
 use nerode::check::Finding;
+use nerode_io::Prefix;
+use pyo3::exceptions::PyUserWarning;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 
@@ -113,7 +116,19 @@ fn expectations(findings: &[Finding]) -> ArrayRef {
 
 #[pyfunction]
 fn predict(model: Model, prefix: &Bound<'_, PyAny>) -> PyResult<Json> {
-    let events = events_of(prefix, &model.0)?;
+    // The name of an event may have spaces, and is then not to be split at them.
+    let known = prefix
+        .extract()
+        .ok()
+        .filter(|&text: &&str| model.0.automaton.alphabet().get(text).is_some());
+    let Prefix { events, notes } = match known {
+        Some(event) => model.0.prefix([event]),
+        None => model.0.prefix(events_of(prefix, &model.0)?),
+    };
+    let py = prefix.py();
+    for note in notes {
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(note)?, 2)?;
+    }
     Ok(match &model.0.automaton {
         Automaton::Pdfa(pdfa) => Json::of(&pdfa.predict(&events)),
         Automaton::Dfa(dfa) => Json::of(&dfa.predict(&events)),

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use nerode_io::export::{ExportOptions, export};
+use nerode_io::export::{ExportFormat, ExportOptions, export};
 use nerode_io::{Model, output};
 
 use super::Outcome;
@@ -11,6 +11,9 @@ use crate::Console;
 pub struct Args {
     /// A model file, of either kind
     model: PathBuf,
+    /// The format to write [default: the one that the output's extension stands for]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, required_unless_present = "output")]
+    to: Option<ExportFormat>,
     #[command(flatten)]
     options: ExportOptions,
     /// Write this file instead of standard output
@@ -20,7 +23,7 @@ pub struct Args {
 
 const EXAMPLES: &str = "\
 Examples:
-  nerode export model.json --to svg -o model.svg      A picture
+  nerode export model.json -o model.svg               A picture
   nerode export model.json --to dot | dot -Tpdf       The whole graph, drawn by Graphviz
   nerode export model.json --to pnml -o model.pnml    A Petri net for process mining
   nerode export dates.json --to gbnf                  A grammar for constrained decoding";
@@ -30,7 +33,10 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if let Some(path) = file {
         output::check(path, [&args.model])?;
     }
-    let exported = export(&Model::load(&args.model)?, &args.options)?;
+    let Some(to) = args.to.or_else(|| ExportFormat::of_path(file?)) else {
+        anyhow::bail!("the output's name does not tell the format; pass --to, such as --to svg")
+    };
+    let exported = export(&Model::load(&args.model)?, to, &args.options)?;
     match file {
         Some(path) => exported.save(path)?,
         None => console.print(|out| out.write_all(exported.text.as_bytes()))?,

@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use nerode::pdfa::Distinguishability;
@@ -12,7 +13,7 @@ Examples:
   nerode info model.json
   nerode info model.json --json";
 
-const EVENTS_SHOWN: usize = 20;
+const EVENTS_SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,7 +39,7 @@ fn print_pdfa(pdfa: &Pdfa, console: &Console) -> anyhow::Result<()> {
     let summary = pdfa.summary();
     let mut facts = vec![
         ("Probabilistic automaton", overview::size(pdfa)),
-        ("Events", text::list(pdfa.alphabet().names(), EVENTS_SHOWN)),
+        ("Events, commonest first", commonest_events(pdfa)),
         ("Learned from", overview::data(pdfa)),
     ];
     let options =
@@ -62,8 +63,10 @@ fn print_pdfa(pdfa: &Pdfa, console: &Console) -> anyhow::Result<()> {
     facts.push((
         "Entropy",
         format!(
-            "{:.3} bits per sequence, {:.3} per event",
-            summary.entropy_per_sequence, summary.entropy_per_event
+            "{:.3} bits per sequence, {:.3} per event{}",
+            summary.entropy_per_sequence,
+            summary.entropy_per_event,
+            if summary.entropy_exact { "" } else { " (estimated)" }
         ),
     ));
     if let (Some(strings), Some(prefixes)) =
@@ -93,6 +96,15 @@ fn print_pdfa(pdfa: &Pdfa, console: &Console) -> anyhow::Result<()> {
         text::facts(out, &facts)?;
         overview::busiest_states(out, pdfa)
     })
+}
+
+fn commonest_events(pdfa: &Pdfa) -> String {
+    let mut events: Vec<_> = pdfa.alphabet().names().map(|name| (name, 0)).collect();
+    for edge in pdfa.states().iter().flat_map(|state| &state.edges) {
+        events[edge.symbol.index()].1 += edge.count;
+    }
+    events.sort_by_key(|&(_, count)| Reverse(count));
+    text::list(events.into_iter().map(|(name, _)| name), EVENTS_SHOWN)
 }
 
 fn distance(Distinguishability { value, exact }: Distinguishability) -> String {

@@ -3,7 +3,7 @@
 use graphlay::Size;
 use nerode::StateId;
 use nerode::explain::flow::{Flow, Step, share};
-use nerode::explain::names::{StateName, event_label};
+use nerode::explain::names::{ETCETERA, StateName, event_label};
 use nerode::explain::words::{count, counted, percent};
 
 use super::links::{Link, Part};
@@ -11,7 +11,7 @@ use super::markup::{put, visible};
 use super::measure::Font;
 
 /// The widest line in a box, and on an arrow.
-const BOX_TEXT: f64 = 170.0;
+const BOX_TEXT: f64 = 180.0;
 const ARROW_TEXT: f64 = 145.0;
 /// The room for "+12 more".
 const MORE_WIDTH: f64 = 58.0;
@@ -50,7 +50,8 @@ pub(super) struct Text(pub Vec<(Role, String)>);
 
 impl Text {
     fn add(&mut self, role: Role, text: &str, room: f64) {
-        let lines = role.font().wrap(&visible(text), room);
+        let lines =
+            role.font().wrap(&visible(text), room, if role == Role::Latest { 3 } else { 2 });
         self.0.extend(lines.into_iter().map(|line| (role, line)));
     }
 
@@ -63,6 +64,8 @@ impl Text {
 
 pub(super) struct StateBox {
     pub id: StateId,
+    /// Whether it is a group of states, and `id` is that of the group.
+    pub is_group: bool,
     pub text: Text,
     pub tooltip: String,
     /// Whether it accepts, or most sequences that get here end.
@@ -116,16 +119,25 @@ pub(super) struct Scene {
 }
 
 impl Scene {
-    pub fn new(flow: &Flow<'_>, names: &[StateName], part: &Part<'_>) -> Self {
+    /// If the flow's states are groups, `members` has their sizes.
+    pub fn new(
+        flow: &Flow<'_>,
+        names: &[StateName],
+        members: Option<&[u64]>,
+        part: &Part<'_>,
+    ) -> Self {
         let implied = part.links.iter().filter(|link| is_implied(flow, link)).count();
         // Where many arrows need their event's name, all have it.
-        let terse = flow.is_counted() && 3 * implied >= 2 * part.links.len();
-        let writer = Writer { flow, names, part, terse };
+        let grouped = members.is_some();
+        let terse = flow.is_counted() && !grouped && 3 * implied >= 2 * part.links.len();
+        let writer = Writer { flow, names, members, part, terse };
         let boxes: Vec<_> = part.states.iter().map(|&state| writer.state_box(state)).collect();
-        let arrows: Vec<_> = part.links.iter().map(|link| writer.arrow(link)).collect();
+        let arrows: Vec<_> = writer.drawn().map(|link| writer.arrow(link)).collect();
         let has_guess = part.links.iter().flat_map(|link| &link.steps).any(|step| step.guessed);
+        let has_mixed = part.states.iter().any(|id| names[id.index()].latest.contains(ETCETERA));
         let legend = [
-            (true, "A box is a state, named by the events that lead to it."),
+            (!grouped, "A box is a state, named by the events that lead to it."),
+            (grouped, "A box is a group of states, named by the events that lead to it."),
             (
                 flow.is_counted(),
                 "Wider arrows are busier. Percentages are of those that reach a box.",
@@ -135,6 +147,8 @@ impl Scene {
                 !flow.is_counted(),
                 "A double border accepts. A symbol without an arrow is not allowed.",
             ),
+            (grouped, "Those that stay go on to a state of the same group."),
+            (has_mixed, "With “etc.”, other events often lead there too."),
             (has_guess, "A dashed arrow or a ? marks a guess at where a symbol leads."),
             (boxes.iter().any(|state| state.has_more), "A + marks more arrows that are not drawn."),
         ];
@@ -154,24 +168,54 @@ fn is_implied(flow: &Flow<'_>, link: &Link) -> bool {
 struct Writer<'a> {
     flow: &'a Flow<'a>,
     names: &'a [StateName],
+    members: Option<&'a [u64]>,
     part: &'a Part<'a>,
     terse: bool,
 }
 
 impl Writer<'_> {
+    /// The links that get an arrow. Nearly every group has a loop, so its box tells of that.
+    fn drawn(&self) -> impl Iterator<Item = &Link> {
+        self.part
+            .links
+            .iter()
+            .copied()
+            .filter(|link| self.members.is_none() || link.source != link.target)
+    }
+
     fn state_box(&self, id: StateId) -> StateBox {
         let (name, visits, ends) =
             (&self.names[id.index()], self.flow.visits(id), self.flow.ends(id));
         let leaving = self.part.links.iter().filter(|link| link.source == id);
-        let hidden = visits - ends - leaving.map(|link| link.count).sum::<u64>();
+        let hidden = visits - ends - leaving.clone().map(|link| link.count).sum::<u64>();
         let mut text = Text::default();
         if !name.context.is_empty() {
             text.add(Role::Context, &format!("{} ›", name.context), BOX_TEXT);
         }
         text.add(Role::Latest, &name.latest, BOX_TEXT);
+        let is_group = self.members.is_some();
+        if let Some(members) = self.members {
+            if id != StateId::START {
+                text.add(Role::Context, &counted(members[id.index()], "state"), BOX_TEXT);
+            }
+            for link in leaving.filter(|link| link.target == id) {
+                text.add(
+                    Role::Share,
+                    &format!("{} stay", percent(share(link.count, visits))),
+                    BOX_TEXT,
+                );
+            }
+        }
         if !self.flow.is_counted() {
             let tooltip = format!("{name}{}", if ends > 0 { ": accepting" } else { "" });
-            return StateBox { id, text, tooltip, is_final: ends > 0, has_more: hidden > 0 };
+            return StateBox {
+                id,
+                is_group,
+                text,
+                tooltip,
+                is_final: ends > 0,
+                has_more: hidden > 0,
+            };
         }
         let ending = share(ends, visits);
         if ending >= NOTABLE_ENDS {
@@ -180,14 +224,14 @@ impl Writer<'_> {
         let tooltip =
             format!("{name}: reached {}, with {}", counted(visits, "time"), counted(ends, "end"));
         let has_more = share(hidden, visits) >= NOTABLE_HIDDEN;
-        StateBox { id, text, tooltip, is_final: ending > 0.5, has_more }
+        StateBox { id, is_group, text, tooltip, is_final: ending > 0.5, has_more }
     }
 
     fn arrow(&self, link: &Link) -> Arrow {
-        let busiest = self.part.links.iter().map(|link| link.count).max().unwrap_or(0);
+        let busiest = self.drawn().map(|link| link.count).max().unwrap_or(0);
         let mut text = Text::default();
         let most = if self.flow.is_counted() { LABEL_EVENTS } else { LABEL_SYMBOLS };
-        if !(self.terse && is_implied(self.flow, link)) {
+        if self.members.is_none() && !(self.terse && is_implied(self.flow, link)) {
             text.add(Role::Event, &self.events(&link.steps, most, ARROW_TEXT), ARROW_TEXT);
         }
         let mut tooltip = self.events(&link.steps, TOOLTIP_EVENTS, f64::INFINITY);

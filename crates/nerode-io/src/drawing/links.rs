@@ -37,19 +37,35 @@ pub(super) struct Links {
     all: Vec<Link>,
     /// Indexes into `all`. Each leaves the start or the target of an earlier one.
     ranked: Vec<usize>,
-    main_path: usize,
+    least: usize,
 }
 
 impl Links {
     /// Merges the steps, and ranks the first `most` links.
     pub fn new(flow: &Flow<'_>, most: usize) -> Self {
         let all = flow.states().flat_map(|state| merge(flow.steps(state))).collect();
-        let mut links = Self { all, ranked: Vec::new(), main_path: 0 };
+        let mut links = Self { all, ranked: Vec::new(), least: 0 };
         let main_path = flow.route(usual_end(flow)).into_iter().take(MAIN_PATH_ARROWS);
         links.ranked =
             main_path.filter_map(|step| links.between(step.source, step.target)).collect();
-        links.main_path = links.ranked.len();
+        links.least = links.ranked.len();
         links.rank(flow, most);
+        links
+    }
+
+    /// The same, but the loops and a way into each state come first, in place of the main path.
+    pub fn spanning(flow: &Flow<'_>, most: usize) -> Self {
+        let mut links = Self::new(flow, 0);
+        links.ranked.clear();
+        links.rank(flow, most);
+        let mut entered = vec![false; flow.states().len()];
+        entered[StateId::START.index()] = true;
+        let (first, rest): (Vec<_>, Vec<_>) = links.ranked.iter().partition(|&&index| {
+            let Link { source, target, .. } = links.all[index];
+            !std::mem::replace(&mut entered[target.index()], true) || source == target
+        });
+        links.least = first.len();
+        links.ranked = [first, rest].concat();
         links
     }
 
@@ -57,9 +73,9 @@ impl Links {
         self.all.len()
     }
 
-    /// The number of links on the usual way to the usual end.
-    pub fn main_path(&self) -> usize {
-        self.main_path
+    /// How many links any picture should have: those on the usual way to the usual end.
+    pub fn least(&self) -> usize {
+        self.least
     }
 
     pub fn traffic(&self) -> u64 {

@@ -39,7 +39,7 @@ impl Font {
     }
 
     /// `text`, with an ellipsis for as much of its middle as does not fit in `room`.
-    pub fn shorten(self, text: &str, room: f64) -> String {
+    fn shorten(self, text: &str, room: f64) -> String {
         if self.width(text) <= room {
             return text.to_owned();
         }
@@ -56,17 +56,19 @@ impl Font {
         format!("{}…{}", &text[..head], &text[text.len() - tail..])
     }
 
-    /// `text` on one line, or on two of about equal length if it is wider than `room`.
-    pub fn wrap(self, text: &str, room: f64) -> Vec<String> {
-        let longer = |at: &usize| self.width(&text[..*at]).max(self.width(&text[*at..]));
+    /// `text` on as few lines as it needs, up to `most`. The last two are of about equal length.
+    pub fn wrap(self, text: &str, room: f64, most: usize) -> Vec<String> {
         let breaks = text.match_indices([' ', '/', '_', '-']).map(|(at, _)| at + 1);
-        let best = breaks
-            .filter(|&at| at < text.len() && !text[at..].starts_with('›'))
-            .min_by(|a, b| longer(a).total_cmp(&longer(b)));
-        let lines = match best {
-            Some(at) if self.width(text) > room => vec![text[..at].trim_end(), &text[at..]],
-            _ => vec![text],
+        let breaks = breaks.filter(|&at| at < text.len() && !text[at..].starts_with('›'));
+        let head = |at: usize| text[..at].trim_end();
+        let longer = |&at: &usize| self.width(head(at)).max(self.width(&text[at..]));
+        let even = breaks.clone().min_by(|a, b| longer(a).total_cmp(&longer(b)));
+        let Some(mut at) = even.filter(|_| most > 1 && self.width(text) > room) else {
+            return vec![self.shorten(text, room)];
         };
-        lines.into_iter().map(|line| self.shorten(line, room)).collect()
+        if most > 2 && longer(&at) > room {
+            at = breaks.take_while(|&at| self.width(head(at)) <= room).last().unwrap_or(at);
+        }
+        [vec![self.shorten(head(at), room)], self.wrap(&text[at..], room, most - 1)].concat()
     }
 }

@@ -25,14 +25,14 @@ const CAPTION: Font = Font { size: 12.0, bold: false };
 const CAPTION_WIDTH: f64 = 440.0;
 
 pub(super) fn bare(picture: &Picture) -> String {
-    let mut svg = open(picture.placed.bounds, r#"role="group""#, picture);
+    let mut svg = open(picture.placed().bounds, r#"role="group""#, picture);
     graph(&mut svg, picture);
     svg + "</svg>"
 }
 
 /// The picture above its caption and legend, shrinking to fit a narrow page.
 pub(super) fn captioned(picture: &Picture) -> String {
-    let mut bounds = picture.placed.bounds;
+    let mut bounds = picture.placed().bounds;
     let spare = (CAPTION_WIDTH - bounds.width()).max(0.0) / 2.0;
     (bounds.min.x, bounds.max.x) = (bounds.min.x - spare, bounds.max.x + spare);
     let mut lines = vec![picture.caption.clone()];
@@ -65,7 +65,7 @@ fn open(bounds: Rect, attributes: &str, picture: &Picture) -> String {
 }
 
 fn graph(svg: &mut String, picture: &Picture) {
-    let (scene, layout) = (&picture.scene, &picture.placed);
+    let (scene, layout) = (&picture.scene, picture.placed());
     let ends = |arrow: &Arrow| {
         let (source, target) = (scene.boxes[arrow.source].id, scene.boxes[arrow.target].id);
         format!(r#"data-from="{source}" data-to="{target}""#)
@@ -116,7 +116,8 @@ fn state_box(svg: &mut String, state: &StateBox, area: Rect) {
         (false, true) => (" nerode-final", END_PAPER, END_LINE),
         (false, false) => ("", PAPER, LINE),
     };
-    put!(*svg, "\n<g class=\"nerode-state{kind}\" data-state=\"{}\">", state.id);
+    let key = if state.is_group { "group" } else { "state" };
+    put!(*svg, "\n<g class=\"nerode-state{kind}\" data-{key}=\"{}\">", state.id);
     put!(*svg, "<title>{}</title>", Escaped(&state.tooltip));
     let outline = format!(r#"stroke="{stroke}" stroke-width="1.4""#);
     rectangle(svg, centre, size, &format!(r#"rx="9" fill="{fill}" {outline}"#));

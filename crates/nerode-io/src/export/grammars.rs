@@ -4,7 +4,6 @@ use super::language::{Choice, Language};
 
 /// Right-linear, for llama.cpp's stack of pending rules. A rule is the text that may follow a state.
 pub fn gbnf(language: &Language) -> String {
-    let member = |character: char| escaped(character, r"\]^-[&~/");
     let mut out = String::from("root ::= s0\n");
     for (state, accepting, choices) in language.states() {
         let mut alternatives = Vec::new();
@@ -23,13 +22,8 @@ pub fn lark(language: &Language) -> String {
     let mut rules = vec![Vec::new(); language.states().len()];
     rules[0].push(r#""""#.to_owned());
     let mut ends = Vec::new();
-    let terminals = |choice: &Choice<'_>| {
-        choice.alternatives(
-            literal,
-            |character| escaped(character, r"\]^-[&~/"),
-            |class| format!("/[{class}]/"),
-        )
-    };
+    let terminals =
+        |choice: &Choice<'_>| choice.alternatives(literal, member, |class| format!("/[{class}]/"));
     for (state, accepting, choices) in language.states() {
         for (&target, choice) in &choices {
             rules[target].extend(terminals(choice).iter().map(|piece| format!("s{state} {piece}")));
@@ -41,6 +35,11 @@ pub fn lark(language: &Language) -> String {
         put!(out, "s{state}: {}", alternatives.join(" | "));
     }
     out
+}
+
+/// A character of a class.
+fn member(character: char) -> String {
+    escaped(character, r"\]^-[&~/")
 }
 
 fn literal(piece: &str) -> String {

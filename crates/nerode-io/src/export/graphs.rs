@@ -3,9 +3,10 @@
 use nerode::StateId;
 use nerode::explain::flow::{Flow, Step, share};
 use nerode::explain::names::names;
-use nerode::explain::words::{count, is_unprintable, percent};
+use nerode::explain::words::{count, percent};
 
 use super::reached;
+use crate::drawing::markup::visible;
 
 /// Mermaid's default `maxEdges` and `maxTextSize`.
 const MERMAID_LIMITS: (usize, usize) = (500, 50_000);
@@ -107,30 +108,17 @@ fn figure(part: u64, whole: u64) -> String {
     percent(share(part, whole)).replace('<', "≤").replace('>', "≥")
 }
 
-/// Spells out what cannot be drawn, as `\n` or `\u{1b}`.
-fn drawable(text: &str) -> String {
-    let mut drawable = String::new();
-    for character in text.chars() {
-        if is_unprintable(character) {
-            drawable.extend(character.escape_default());
-        } else {
-            drawable.push(character);
-        }
-    }
-    drawable
-}
-
 /// Graphviz reads backslash escapes and HTML entities in a label. A quote is written as an entity
 /// because AALpy ends a label at any quote.
 fn dot_text(text: &str) -> String {
-    let text = drawable(text).replace('\\', r"\\");
+    let text = visible(text).replace('\\', r"\\");
     let text = if text.contains(';') { text.replace('&', "&amp;") } else { text };
     text.replace('"', "&quot;")
 }
 
 /// Mermaid reads HTML, Markdown, formulas and directives in a label, but none of them in entities.
 fn mermaid_text(text: &str) -> String {
-    let text = if text.trim().is_empty() { format!("{text:?}") } else { drawable(text) };
+    let text = if text.trim().is_empty() { format!("{text:?}") } else { visible(text) };
     let mut escaped = String::new();
     for character in text.chars() {
         // Mermaid itself uses ﬂ and ¶ to mark entities while it parses.

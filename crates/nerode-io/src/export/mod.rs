@@ -1,11 +1,10 @@
 //! Models in other tools' formats.
 
-/// Appends a line to a `String`, which cannot fail.
+/// Appends a line to a `String`.
 macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        use std::fmt::Write;
-        let _ = writeln!($out, $($format)*);
-    }};
+    ($out:expr, $($format:tt)*) => {
+        $crate::drawing::markup::append(&mut $out, format_args!("{}\n", format_args!($($format)*)))
+    };
 }
 
 mod chances;
@@ -23,18 +22,16 @@ use nerode::Automaton;
 use nerode::explain::flow::Flow;
 use serde::{Deserialize, Serialize};
 
-use crate::drawing::{self, DrawOptions};
-use crate::{Error, Model, Result, output};
+use crate::{Error, Model, Result, drawing, output};
 use chances::Chances;
 use language::Language;
 
 /// What a model can be exported as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
 pub enum ExportFormat {
-    /// A picture of the busiest part
-    #[default]
+    /// A picture
     Svg,
     /// A Graphviz graph. AALpy loads a DFA's
     Dot,
@@ -60,14 +57,28 @@ pub enum ExportFormat {
     OpenfstSymbols,
 }
 
+impl ExportFormat {
+    /// The format that a file's extension stands for, if it leaves no doubt.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        Some(match &*path.extension()?.to_str()?.to_lowercase() {
+            "svg" => Self::Svg,
+            "dot" | "gv" => Self::Dot,
+            "mmd" | "mermaid" => Self::Mermaid,
+            "pnml" => Self::Pnml,
+            "sdfa" => Self::Sdfa,
+            "pm" | "prism" => Self::Prism,
+            "gbnf" => Self::Gbnf,
+            "lark" => Self::Lark,
+            _ => return None,
+        })
+    }
+}
+
 /// Options of [`export`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct ExportOptions {
-    /// The format to write
-    #[cfg_attr(feature = "clap", arg(long, value_name = "FORMAT", ignore_case = true))]
-    pub to: ExportFormat,
     /// For prism and openfst: only the observed transitions, normalised, without the smoothing
     #[cfg_attr(feature = "clap", arg(long))]
     pub observed: bool,
@@ -75,24 +86,12 @@ pub struct ExportOptions {
     /// a language model's tokens, otherwise a space]
     #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT"))]
     pub separator: Option<String>,
-    /// For regex: the most bytes that it may have
-    #[cfg_attr(feature = "clap", arg(long, value_name = "BYTES", default_value_t = regex::MAX_SIZE))]
-    pub max_size: usize,
+    /// For regex: the most bytes that it may have [default: 100000]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "BYTES"))]
+    pub max_size: Option<usize>,
     /// For svg: draw the N busiest arrows, up to 400 [default: as many as are easy to read]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub arrows: Option<usize>,
-}
-
-impl Default for ExportOptions {
-    fn default() -> Self {
-        ExportFormat::default().into()
-    }
-}
-
-impl From<ExportFormat> for ExportOptions {
-    fn from(to: ExportFormat) -> Self {
-        Self { to, observed: false, separator: None, max_size: regex::MAX_SIZE, arrows: None }
-    }
 }
 
 /// A model in another format.
@@ -118,15 +117,15 @@ impl Exported {
 ///
 /// let corpus = vec![["open", "close"]; 50].into_iter().collect();
 /// let pdfa = nerode::learn::pdfa::learn(&corpus, &Default::default(), Default::default())?;
-/// let exported = export(&nerode_io::Model::new(pdfa), &ExportFormat::Regex.into())?;
+/// let exported = export(&nerode_io::Model::new(pdfa), ExportFormat::Regex, &Default::default())?;
 /// assert_eq!(exported.text, "open close\n");
 /// # Ok::<(), nerode_io::Error>(())
 /// ```
-pub fn export(model: &Model, options: &ExportOptions) -> Result<Exported> {
+pub fn export(model: &Model, to: ExportFormat, options: &ExportOptions) -> Result<Exported> {
     use ExportFormat::*;
     let flow = Flow::new(&model.automaton);
     let mut notes = Vec::new();
-    let smoothed = match (&model.automaton, options.to) {
+    let smoothed = match (&model.automaton, to) {
         (Automaton::Pdfa(pdfa), Prism | Openfst) if !options.observed => Some(&**pdfa),
         (Automaton::Pdfa(_), Svg | Prism | Openfst | OpenfstSymbols) => None,
         (Automaton::Pdfa(_), Gbnf | Lark | Regex) => {
@@ -145,8 +144,8 @@ pub fn export(model: &Model, options: &ExportOptions) -> Result<Exported> {
         (Automaton::Dfa(_), _) => None,
     };
     let mut language = || Language::new(model, &flow, options.separator.as_deref(), &mut notes);
-    let text = match options.to {
-        Svg => drawing::svg(&model.automaton, &DrawOptions { arrows: options.arrows }),
+    let text = match to {
+        Svg => drawing::svg(&model.automaton, options.arrows),
         Dot => graphs::dot(&flow),
         Mermaid => graphs::mermaid(&flow, &mut notes),
         Pnml => process::pnml(&flow)?,
@@ -154,7 +153,7 @@ pub fn export(model: &Model, options: &ExportOptions) -> Result<Exported> {
         Prism => prism::chain(&Chances::new(&flow, smoothed)?),
         Gbnf => grammars::gbnf(&language()?),
         Lark => grammars::lark(&language()?),
-        Regex => regex::regex(&language()?, options.max_size)?,
+        Regex => regex::regex(&language()?, options.max_size.unwrap_or(regex::MAX_SIZE))?,
         Openfst => openfst::arcs(&Chances::new(&flow, smoothed)?, &mut notes),
         OpenfstSymbols => openfst::symbols(flow.alphabet()),
     };

@@ -19,11 +19,8 @@ pub fn pnml(flow: &Flow<'_>) -> Result<String> {
     }
     let mut net = Net { out: String::new(), transitions: 0, weighted: flow.is_counted() };
     put!(net.out, r#"<?xml version="1.0" encoding="UTF-8"?>"#);
-    put!(net.out, "<pnml>");
-    put!(
-        net.out,
-        r#"<net id="net" type="http://www.pnml.org/version-2009/grammar/pnmlcoremodel">"#
-    );
+    put!(net.out, r#"<pnml xmlns="http://www.pnml.org/version-2009/grammar/pnml">"#);
+    put!(net.out, r#"<net id="net" type="http://www.pnml.org/version-2009/grammar/ptnet">"#);
     put!(net.out, "<name><text>nerode</text></name>\n<page id=\"page\">");
     let place = |state: StateId| format!("s{state}");
     // Nothing may lead back into a workflow net's source.
@@ -83,7 +80,7 @@ impl Net {
     fn transition(&mut self, source: &str, event: Option<&str>, target: &str, count: u64) {
         let id = format!("t{}", self.transitions);
         self.transitions += 1;
-        let out = &mut self.out;
+        let mut out = &mut self.out;
         put!(
             out,
             r#"<transition id="{id}"><name><text>{}</text></name>"#,

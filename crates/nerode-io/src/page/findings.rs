@@ -17,7 +17,7 @@ pub(super) fn section(
     traces: &mut Traces<'_>,
 ) -> Section {
     let mut lead = format!("<strong>{}</strong>", Escaped(&summary.headline()));
-    if subject.has_training_data() {
+    if subject.has_training_data {
         lead.push_str(" The model was learned from these, so it takes them as normal. Give it new data to find what deviates.");
     } else if let Some(false_alarms) = summary.false_alarms {
         put!(lead, " {}", Escaped(&false_alarms.to_string()));

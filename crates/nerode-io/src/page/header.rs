@@ -19,7 +19,7 @@ pub(super) fn header(subject: &Subject<'_>, title: &str, sections: &[Section]) -
     if let Some(data) = subject.data {
         let source =
             if data.source.is_empty() { "the data given".into() } else { isolated(&data.source) };
-        if !subject.has_training_data() {
+        if !subject.has_training_data {
             put!(
                 words,
                 " It is set against {source}, with {}.",

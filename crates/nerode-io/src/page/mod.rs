@@ -16,7 +16,7 @@ mod traffic;
 use std::path::Path;
 
 use nerode::check::{CheckOptions, Checker};
-use nerode::explain::figures::as_read;
+use nerode::explain::figures::{as_read, is_training_data};
 use nerode::explain::flow::Flow;
 use nerode::learn::pdfa::size_curve;
 use nerode::{Automaton, Corpus, Progress};
@@ -109,7 +109,11 @@ pub fn html(
     let corpus = data.map(|data| as_read(automaton, data.corpus));
     let data = data.zip(corpus.as_deref()).map(|(data, corpus)| Data { corpus, ..data.clone() });
     let (data, flow) = (data.as_ref(), Flow::new(automaton));
-    let subject = Subject { automaton, flow: &flow, atlas: Atlas::new(&flow), data };
+    let has_training_data = matches!(
+        (automaton, data), (Automaton::Pdfa(pdfa), Some(data)) if is_training_data(pdfa, data.corpus)
+    );
+    let subject =
+        Subject { automaton, flow: &flow, atlas: Atlas::new(&flow), data, has_training_data };
     let mut traces = Traces::new(automaton);
     let mut sections = match automaton {
         Automaton::Pdfa(_) => traffic::sections(&subject, &mut traces),
@@ -119,8 +123,7 @@ pub fn html(
         checker.tally(data.corpus, progress)?;
         let summary = checker.summary();
         // What went wrong in new data is what its reader came for.
-        let place =
-            if summary.flagged > 0 && !subject.has_training_data() { 0 } else { sections.len() };
+        let place = if summary.flagged > 0 && !has_training_data { 0 } else { sections.len() };
         sections.insert(place, findings::section(&subject, data, &summary, &mut traces));
     }
     if let (Automaton::Pdfa(pdfa), Some(data), false) = (automaton, data, options.no_sizes) {
@@ -129,8 +132,9 @@ pub fn html(
         sections.push(sizes::section(size_curve(data.corpus, &learning, progress)?.as_ref()));
     }
     progress.report("drawing", 0, None)?;
-    let explorer = explorer::section(&subject, &traces);
-    let tables = tables::json(&subject, traces, progress)?;
+    let levels = subject.atlas.levels(usize::MAX);
+    let explorer = explorer::section(&subject, &levels, &traces);
+    let tables = tables::json(&subject, &levels.groups, traces, progress)?;
 
     let named = data.map(|data| data.source.as_str()).filter(|source| !source.is_empty());
     let title = options.title.as_deref().or(named).unwrap_or("State machine");
@@ -156,16 +160,8 @@ struct Subject<'a> {
     flow: &'a Flow<'a>,
     atlas: Atlas<'a>,
     data: Option<&'a Data<'a>>,
-}
-
-impl Subject<'_> {
-    /// Whether the data, going by its size, is what the model was learned from.
-    fn has_training_data(&self) -> bool {
-        let (Automaton::Pdfa(pdfa), Some(Data { corpus, .. })) = (self.automaton, self.data) else {
-            return false;
-        };
-        (corpus.len() as u64, corpus.events() as u64) == (pdfa.sequences(), pdfa.events())
-    }
+    /// Whether that is what the model was learned from.
+    has_training_data: bool,
 }
 
 fn head(title: &str) -> String {

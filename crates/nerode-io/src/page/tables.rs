@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use nerode::explain::figures::{entries, examples};
+use nerode::explain::figures::examples;
 use nerode::explain::flow::Flow;
-use nerode::{Automaton, Pdfa, Progress, StateId, Symbol};
+use nerode::pdfa::Fallbacks;
+use nerode::{Automaton, Progress, StateId, Symbol};
 use serde::Serialize;
 
 use super::Subject;
@@ -22,13 +23,15 @@ const CASES: usize = 3;
 const STATES_WITH_CASES: usize = 2_000;
 
 #[derive(Serialize)]
-struct Tables {
+struct Tables<'a> {
     counted: bool,
     /// The model's events, then the unknown events of the traces.
     events: Vec<String>,
     known: usize,
-    /// By symbol: where a step that was never seen leads. A DFA has none.
-    recovery: Vec<StateId>,
+    /// Where a step that was never seen leads. In a DFA, nowhere.
+    fallbacks: Option<Fallbacks<'a>>,
+    /// By state: its group, if the page has an outline.
+    groups: &'a [StateId],
     states: Vec<State>,
     traces: Vec<Trace>,
 }
@@ -52,11 +55,12 @@ struct State {
 /// The tables, safe to stand in a `<script>` element.
 pub(super) fn json(
     subject: &Subject<'_>,
+    groups: &[StateId],
     mut traces: Traces<'_>,
     progress: Progress<'_>,
 ) -> Result<String> {
     let flow = subject.flow;
-    let (kept, entries) = (steps_kept(flow), entries(flow));
+    let (kept, entries) = (steps_kept(flow), flow.entries());
     let cases = cases(subject, &mut traces, progress)?;
     let state = |(id, cases): (StateId, Vec<usize>)| {
         let steps = flow.steps(id).iter();
@@ -80,10 +84,11 @@ pub(super) fn json(
         counted: flow.is_counted(),
         events: flow.alphabet().names().chain(traces.unknown.names()).map(visible).collect(),
         known: flow.alphabet().len(),
-        recovery: match subject.automaton {
-            Automaton::Pdfa(pdfa) => recovery(pdfa, flow),
-            Automaton::Dfa(_) => Vec::new(),
+        fallbacks: match subject.automaton {
+            Automaton::Pdfa(pdfa) => Some(pdfa.fallbacks()),
+            Automaton::Dfa(_) => None,
         },
+        groups,
         states: flow.states().zip(cases).map(state).collect(),
         traces: traces.list,
     };
@@ -96,14 +101,6 @@ fn steps_kept(flow: &Flow<'_>) -> usize {
     let total = |kept: usize| flow.states().map(|s| flow.steps(s).len().min(kept)).sum::<usize>();
     let halvings = std::iter::successors(Some(flow.alphabet().len()), |kept| Some(kept / 2));
     halvings.take_while(|&kept| kept > 0).find(|&kept| total(kept) <= MOST_STEPS).unwrap_or(1)
-}
-
-fn recovery(pdfa: &Pdfa, flow: &Flow<'_>) -> Vec<StateId> {
-    let target = |symbol| {
-        let without = flow.states().find(|&state| flow.step(state, symbol).is_none());
-        pdfa.step(without.unwrap_or_default(), Some(symbol))
-    };
-    flow.alphabet().symbols().map(target).collect()
 }
 
 /// By state: its example cases, which are added to `traces`.

@@ -1,5 +1,6 @@
 //! The sections on a probabilistic automaton: where history matters, paths and ends.
 
+use nerode::StateId;
 use nerode::explain::contrasts::{Contrast, contrasts};
 use nerode::explain::figures::{commonest, endings};
 use nerode::explain::flow::share;
@@ -45,7 +46,8 @@ fn card(subject: &Subject<'_>, contrast: &Contrast) -> String {
     for situation in &contrast.situations {
         put!(
             html,
-            "<li class=\"situation\"><span>If it followed {} <small>({})</small></span>{}</li>",
+            "<li class=\"situation\"><span>If it {} {} <small>({})</small></span>{}</li>",
+            if situation.step.source == StateId::START { "came at the" } else { "followed" },
             state_button(subject, situation.step.source, situation.step.target),
             counted(situation.step.count, "time"),
             bar(situation.rate, 1.0)
@@ -96,6 +98,6 @@ fn ends(subject: &Subject<'_>) -> Section {
         );
     }
     put!(body, "</ol>{}", remainder(states.len(), ENDINGS, "States with fewer ends"));
-    let lead = "The share of all the model's sequences that stop in each state.".into();
+    let lead = "The share of all the model’s sequences that stop in each state.".into();
     Section { id: "ends", heading: "Where sequences end", lead, body }
 }

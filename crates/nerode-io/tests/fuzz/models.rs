@@ -108,7 +108,7 @@ fn use_in_every_way(model: &Model, sound: &Model) {
         use ExportFormat::*;
         for to in [Svg, Dot, Mermaid, Pnml, Sdfa, Prism, Gbnf, Lark, Regex, Openfst, OpenfstSymbols]
         {
-            let _ = export(model, &to.into());
+            let _ = export(model, to, &Default::default());
         }
     }
     let data = Data::new(&corpus, &["visits.txt"]);

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use nerode::explain::words::percent;
 use nerode::{Automaton, Corpus, Progress};
-use nerode_io::drawing::{DrawOptions, svg};
+use nerode_io::drawing::svg;
 use nerode_io::page::{Data, html};
 use proptest::prelude::*;
 use quick_xml::events::Event;
@@ -77,13 +77,18 @@ proptest! {
     #[test]
     fn any_model_draws_without_overlaps(table in tables(14, 4), arrows in prop::option::of(0..70usize)) {
         for model in both_kinds(&table) {
-            assert_sound(&svg(&model, &DrawOptions { arrows }));
+            assert_sound(&svg(&model, arrows));
         }
     }
 
     #[test]
+    fn any_large_model_draws_without_overlaps(table in tables(90, 4)) {
+        assert_sound(&svg(&pdfa(&EVENTS, &table), None));
+    }
+
+    #[test]
     fn the_caption_gives_the_traffic_that_is_drawn(table in tables(12, 4), arrows in 0..20usize) {
-        let picture = svg(&pdfa(&EVENTS, &table), &DrawOptions { arrows: Some(arrows) });
+        let picture = svg(&pdfa(&EVENTS, &table), Some(arrows));
         let drawn = drawn_arrows(&picture);
         let (mut shown, mut all) = (0, 0);
         for (source, (_, row)) in table.iter().enumerate() {
@@ -117,7 +122,7 @@ proptest! {
 fn a_long_path_folds_to_fit_a_screen() {
     let step = |state: usize| (0, vec![None, None, None, Some((state + 1, 5))]);
     let table: Table = (0..20).map(step).chain([(5, vec![None; 4])]).collect();
-    let picture = svg(&pdfa(&EVENTS, &table), &DrawOptions::default());
+    let picture = svg(&pdfa(&EVENTS, &table), None);
     assert_sound(&picture);
     assert_eq!(drawn_arrows(&picture).len(), 20);
     let size = ["width", "height"].map(|key| elements(&picture)[0].1[key].parse::<u32>().unwrap());

@@ -1,7 +1,9 @@
 use nerode::explain::contrasts::contrasts;
-use nerode::explain::figures::{Excerpt, commonest, examples, rejected, walk};
+use nerode::explain::figures::{Excerpt, commonest, examples, is_training_data, rejected, walk};
 use nerode::explain::flow::Flow;
+use nerode::explain::groups::Groups;
 use nerode::explain::likeliest::likeliest;
+use nerode::learn::pdfa::learn;
 use nerode::{Corpus, Progress, StateId, Symbol};
 use proptest::prelude::*;
 
@@ -114,4 +116,53 @@ fn the_commonest_paths_are_counted_in_the_data() {
     let names = |symbols: &[Symbol]| symbols.iter().map(|&s| alphabet.name(s)).collect::<String>();
     let found: Vec<_> = paths.iter().map(|path| (names(&path.symbols), path.share)).collect();
     assert_eq!(found, [("zy".into(), 0.5), ("x".into(), 1.0 / 3.0)]);
+}
+
+#[test]
+fn data_of_the_same_size_and_events_is_not_taken_for_the_training_data() {
+    let corpus = |odd: &str| -> Corpus {
+        ["a b c"; 99].into_iter().chain([odd]).map(str::split_whitespace).collect()
+    };
+    let model = learn(&corpus("a c b"), &Default::default(), Progress::NONE).unwrap();
+    assert!(is_training_data(&model, &corpus("a c b")));
+    assert!(!is_training_data(&model, &corpus("c a b")));
+}
+
+#[test]
+fn a_state_that_other_events_fill_gives_no_contrast() {
+    // The rate in state 3 is that of the 5,000 that came by `b`, not of the 20 that came by `c`.
+    let mut table = two_histories(20, 18, 1);
+    table[0].1[2] = Some((6, 5_000));
+    table[3].1[0] = Some((5, 5_018));
+    table.push((0, vec![None, Some((3, 5_000)), None]));
+    let model = pdfa(&EVENTS, &table);
+    assert!(contrasts(&Flow::new(&model)).iter().all(|contrast| contrast.event != Symbol(2)));
+}
+
+#[test]
+fn groups_are_the_sections_of_a_site() {
+    // Page n is in section n % 10. It leads to each page of that, and seldom to the next page.
+    let names: Vec<_> = (0..80).map(|page| format!("{page:02}")).collect();
+    let row = |count: &dyn Fn(usize) -> u64| {
+        (0..80).map(|page| Some((page + 1, count(page))).filter(|step| step.1 > 0)).collect()
+    };
+    let page = |from: usize| {
+        (
+            20,
+            row(&|to| {
+                if to % 10 == from % 10 { 50 + to as u64 } else { u64::from(to == from + 1) }
+            }),
+        )
+    };
+    let table: Table = [(0, row(&|_| 20))].into_iter().chain((0..80).map(page)).collect();
+    let model = pdfa(&names.iter().map(String::as_str).collect::<Vec<_>>(), &table);
+    let flow = Flow::new(&model);
+    let groups = Groups::new(&flow);
+    let of_page = &groups.of_state[1..];
+    for (first, second) in (0..80).flat_map(|first| (0..first).map(move |second| (first, second))) {
+        assert_eq!(of_page[first] == of_page[second], first % 10 == second % 10, "{of_page:?}");
+    }
+    assert_eq!(groups.names[of_page[3].index()], "73, 63, 53 etc.");
+    let traffic = |flow: &Flow<'_>| flow.states().map(|state| flow.visits(state)).sum::<u64>();
+    assert_eq!(traffic(&groups.flow), traffic(&flow));
 }

@@ -17,6 +17,9 @@ const STATES_SEARCHED: usize = 40;
 const SITUATIONS: usize = 4;
 /// A rate over fewer occurrences than this is too rough to show.
 const LEAST_COUNT: u64 = 10;
+/// A state's rate speaks for an event that makes up this share of its visits, or this many of them.
+const OWN_SHARE: f64 = 0.5;
+const OWN_COUNT: u64 = 100;
 /// Rates must be this far apart to be worth a reader's time, and this many standard errors.
 const LEAST_GAP: f64 = 0.1;
 const LEAST_ERRORS: f64 = 3.0;
@@ -65,9 +68,12 @@ pub fn contrasts(flow: &Flow<'_>) -> Vec<Contrast> {
 fn contrast(flow: &Flow<'_>, steps: &[Step]) -> Option<(f64, Contrast)> {
     let mut situations: Vec<_> =
         steps.chunk_by(|a, b| a.target == b.target).map(situation).collect();
-    situations.sort_by_key(|situation| Reverse(situation.count));
-    let searched = situations.iter().take(STATES_SEARCHED).take_while(|s| s.count >= LEAST_COUNT);
-    let searched = searched.count();
+    let is_telling = |&Situation { step, count, .. }: &Situation| {
+        step.count >= LEAST_COUNT
+            && (count >= OWN_COUNT || share(count, flow.visits(step.target)) >= OWN_SHARE)
+    };
+    situations.sort_by_key(|situation| Reverse((is_telling(situation), situation.count)));
+    let searched = situations.iter().take(STATES_SEARCHED).take_while(|s| is_telling(s)).count();
     let (outcome, weight) = most_varied_outcome(flow, &situations[..searched])?;
     for Situation { step: Step { target: state, .. }, rate, .. } in &mut situations {
         let count = match outcome {
@@ -101,7 +107,6 @@ fn contrast(flow: &Flow<'_>, steps: &[Step]) -> Option<(f64, Contrast)> {
 fn situation(steps: &[Step]) -> Situation {
     // A loop says nothing about how the state was reached.
     let usual = steps.iter().min_by_key(|step| (step.source == step.target, Reverse(step.count)));
-
     let count = steps.iter().map(|step| step.count).sum();
     Situation { step: *usual.unwrap_or(&steps[0]), count, rate: 0.0 }
 }

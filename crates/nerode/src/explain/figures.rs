@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
+use std::num::Wrapping;
 
-use super::flow::{Flow, Step, share};
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+
+use super::flow::{Flow, share};
 use super::likeliest::Path;
 use crate::sequences::Variants;
-use crate::{Alphabet, Automaton, Corpus, Progress, Result, StateId, Symbol};
+use crate::{Alphabet, Automaton, Corpus, Pdfa, Progress, Result, StateId, Symbol};
 
 /// An [`Excerpt`] begins at a multiple of this many events, and is at most twice as long.
 const STRIDE: usize = 50;
@@ -32,18 +37,6 @@ pub fn endings(flow: &Flow<'_>) -> Vec<StateId> {
     states
 }
 
-/// By state: the steps that enter it, the busiest first.
-pub fn entries(flow: &Flow<'_>) -> Vec<Vec<Step>> {
-    let mut entries = vec![Vec::new(); flow.states().len()];
-    for step in flow.all_steps() {
-        entries[step.target.index()].push(*step);
-    }
-    for steps in &mut entries {
-        steps.sort_by_key(|step| Reverse(step.count));
-    }
-    entries
-}
-
 /// Up to `most` short sequences that a DFA rejects: in turn, one that stops too early and one
 /// whose last symbol is not allowed.
 pub fn rejected(flow: &Flow<'_>, most: usize) -> Vec<Vec<Symbol>> {
@@ -55,6 +48,32 @@ pub fn rejected(flow: &Flow<'_>, most: usize) -> Vec<Vec<Symbol>> {
         early.into_iter().chain(forbidden.map(|symbol| route(state).chain([symbol]).collect()))
     });
     near_misses.take(most).collect()
+}
+
+/// Whether a model's counts are those of `corpus`: it took each transition as often.
+pub fn is_training_data(pdfa: &Pdfa, corpus: &Corpus) -> bool {
+    if (corpus.len() as u64, corpus.events() as u64) != (pdfa.sequences(), pdfa.events()) {
+        return false;
+    }
+    let known = corpus.alphabet().translation(pdfa.alphabet());
+    // Sums of mixed numbers are compared, which needs no table of counts.
+    let mark =
+        |state: StateId, symbol: Option<Symbol>| FixedState::default().hash_one((state, symbol));
+    let of_sequence = |index| {
+        let (mut state, mut sum) = (StateId::START, Wrapping(0));
+        for symbol in corpus.sequence(index).iter().map(|symbol| known[symbol.index()]) {
+            sum += mark(state, symbol);
+            state = pdfa.step(state, symbol);
+        }
+        sum
+    };
+    let counted = pdfa.states().iter().enumerate().flat_map(|(id, state)| {
+        let edges = state.edges.iter();
+        edges.map(move |edge| {
+            Wrapping(mark(StateId::new(id), Some(edge.symbol)).wrapping_mul(edge.count))
+        })
+    });
+    (0..corpus.len()).into_par_iter().map(of_sequence).sum::<Wrapping<u64>>() == counted.sum()
 }
 
 /// The corpus with an event for each character, if that is how the model reads it.

@@ -61,7 +61,7 @@ impl<'a> Flow<'a> {
         Self::from_rows(dfa.alphabet(), false, rows)
     }
 
-    fn from_rows(
+    pub(super) fn from_rows(
         alphabet: &'a Alphabet,
         counted: bool,
         rows: impl Iterator<Item = (u64, impl Iterator<Item = (Symbol, StateId, u64, bool)>)>,
@@ -170,6 +170,18 @@ impl<'a> Flow<'a> {
     /// The counts of the steps out of `state`, and its ends.
     pub fn visits(&self, state: StateId) -> u64 {
         self.visits[state.index()]
+    }
+
+    /// By state: the steps that enter it, the busiest first.
+    pub fn entries(&self) -> Vec<Vec<Step>> {
+        let mut entries = vec![Vec::new(); self.ends.len()];
+        for step in &self.steps {
+            entries[step.target.index()].push(*step);
+        }
+        for steps in &mut entries {
+            steps.sort_by_key(|step| Reverse(step.count));
+        }
+        entries
     }
 
     /// The usual step into `state`. Together these steps form a tree with the start as its root.

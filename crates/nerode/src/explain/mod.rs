@@ -4,6 +4,7 @@ pub mod contrasts;
 pub mod difference;
 pub mod figures;
 pub mod flow;
+pub mod groups;
 pub mod likeliest;
 pub mod names;
 pub mod words;

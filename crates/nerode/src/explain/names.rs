@@ -5,6 +5,9 @@
 //! telling event lies far back. Of the states whose ways end alike, one may keep the short name: in a
 //! PDFA one with most of their traffic, and in a DFA the one nearest to the start. Names are
 //! unique: where history does not settle it, the quieter state gets a number, as in `pay #2`.
+//!
+//! A name owns up to other ways in: `news ×3+` takes any more of the same, and `news etc.` is often
+//! entered by other events.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -12,19 +15,21 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::flow::Flow;
+use super::flow::{Flow, share};
 use super::words;
-use crate::{Automaton, Dfa, Pdfa, StateId, Symbol};
+use crate::{Automaton, Pdfa, StateId, Symbol};
 
 /// What stands between the events of a name.
-pub const SEPARATOR: &str = " › ";
+const SEPARATOR: &str = " › ";
+/// What follows the events that a name gives, if they are not most of those that lead there.
+pub const ETCETERA: &str = " etc.";
 /// How many runs of equal events are searched for a difference.
 const RUNS_SEARCHED: usize = 12;
 /// How many runs a name spells out.
 const RUNS_SHOWN: usize = 3;
 /// Longer event names lose their middle.
 const EVENT_CHARACTERS: usize = 48;
-/// The share of their traffic at which one state keeps the name that it has in common with others.
+/// The share of the traffic with which a state keeps a short name, or an event stands for all.
 const DOMINANT: f64 = 0.7;
 
 /// A state's name, in the two parts that a drawing sets on separate lines.
@@ -70,11 +75,6 @@ pub fn state_names(automaton: &Automaton) -> Vec<String> {
 /// [`state_names`] for a PDFA.
 pub fn pdfa_state_names(pdfa: &Pdfa) -> Vec<String> {
     joined(&Flow::of_pdfa(pdfa))
-}
-
-/// [`state_names`] for a DFA.
-pub fn dfa_state_names(dfa: &Dfa) -> Vec<String> {
-    joined(&Flow::of_dfa(dfa))
 }
 
 fn joined(flow: &Flow<'_>) -> Vec<String> {
@@ -133,6 +133,8 @@ struct Run {
 struct Histories<'a> {
     flow: &'a Flow<'a>,
     runs: Vec<Option<Run>>,
+    /// By state: the traffic that enters it by the event that it is named for, and by any.
+    entered: Vec<(u64, u64)>,
 }
 
 impl<'a> Histories<'a> {
@@ -144,7 +146,15 @@ impl<'a> Histories<'a> {
                 _ => Run { symbol: step.symbol, length: 1, before: step.source },
             });
         }
-        Self { flow, runs }
+        let mut entered = vec![(0, 0); runs.len()];
+        for step in flow.all_steps() {
+            let (named, all) = &mut entered[step.target.index()];
+            *all += step.count;
+            if runs[step.target.index()].is_some_and(|run| run.symbol == step.symbol) {
+                *named += step.count;
+            }
+        }
+        Self { flow, runs, entered }
     }
 
     fn runs(&self, state: StateId) -> impl Iterator<Item = Run> {
@@ -189,12 +199,17 @@ impl<'a> Histories<'a> {
             let latest = if state == StateId::START { "start" } else { "unreached" };
             return StateName { context: String::new(), latest: latest.into() };
         }
+        let (named, all) = self.entered[state.index()];
+        let is_mixed = self.flow.is_counted() && share(named, all) < DOMINANT;
         let word = |index: usize| match self.runs(state).nth(index) {
             None => "start".to_owned(),
             Some(run) => {
                 let event = event_label(self.flow.alphabet().name(run.symbol));
                 if run.length > 1 && 2 * index < depth {
-                    format!("{event} ×{}", run.length)
+                    let again = self.flow.step(state, run.symbol);
+                    let or_more =
+                        index == 0 && !is_mixed && again.is_some_and(|step| step.target == state);
+                    format!("{event} ×{}{}", run.length, if or_more { "+" } else { "" })
                 } else {
                     event.into_owned()
                 }
@@ -206,7 +221,8 @@ impl<'a> Histories<'a> {
         } else {
             vec![word(oldest), "…".into()]
         };
-        StateName { context: context.join(SEPARATOR), latest: word(0) }
+        let latest = word(0) + if is_mixed { ETCETERA } else { "" };
+        StateName { context: context.join(SEPARATOR), latest }
     }
 }
 
@@ -234,8 +250,15 @@ mod tests {
 
     #[test]
     fn the_state_with_most_of_the_traffic_keeps_the_short_name() {
-        let edges = [(0, "a", 1, 9), (0, "b", 2, 1), (2, "a", 3, 1), (1, "c", 1, 50)];
+        let edges = [(0, "a", 1, 9), (0, "b", 2, 1), (2, "a", 3, 1), (1, "c", 0, 50)];
         assert_eq!(pdfa_state_names(&pdfa(4, &edges)), ["start", "a", "b", "b › a"]);
+    }
+
+    #[test]
+    fn a_name_owns_up_to_other_ways_in() {
+        let edges =
+            [(0, "a", 1, 9), (1, "a", 2, 1), (2, "a", 2, 1), (0, "b", 3, 5), (0, "c", 3, 4)];
+        assert_eq!(pdfa_state_names(&pdfa(4, &edges)), ["start", "a", "a ×2+", "b etc."]);
     }
 
     #[test]
@@ -270,8 +293,8 @@ mod tests {
             accepting: id == 0,
             edges: if id < 3 { vec![edge(0, 2 * id + 1), edge(1, 2 * id + 2)] } else { vec![] },
         });
-        let dfa = Dfa::new(["(", "["].into_iter().collect(), states.collect()).unwrap();
-        assert_eq!(dfa_state_names(&dfa), ["start", "(", "[", "( ×2", "( › [", "[ › (", "[ ×2"]);
+        let dfa = crate::Dfa::new(["(", "["].into_iter().collect(), states.collect()).unwrap();
+        assert_eq!(state_names(&dfa.into()), ["start", "(", "[", "( ×2", "( › [", "[ › (", "[ ×2"]);
     }
 
     proptest! {
@@ -279,7 +302,7 @@ mod tests {
         fn names_are_unique_even_when_events_look_like_names(
             edges in prop::collection::vec((0..12usize, 0..7usize, 0..12usize, 1..9u64), 0..60)
         ) {
-            let events = ["a", "b", "start", "a #2", "a › b", "a ×2", ""];
+            let events = ["a", "b", "start", "a #2", "a › b", "a etc.", ""];
             let edges: Vec<_> = edges.iter().map(|&(s, e, t, n)| (s, events[e], t, n)).collect();
             let mut names = pdfa_state_names(&pdfa(12, &edges));
             prop_assert_eq!(&names[0], "start");

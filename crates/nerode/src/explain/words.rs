@@ -52,6 +52,13 @@ pub fn name(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Names separated by commas, with a count in place of those after the first `limit`.
+pub fn list<'a>(names: impl ExactSizeIterator<Item = &'a str>, limit: usize) -> String {
+    let more = names.len().saturating_sub(limit) as u64;
+    let more = (more > 0).then(|| format!("and {} more", count(more)).into());
+    names.take(limit).map(name).chain(more).collect::<Vec<_>>().join(", ")
+}
+
 /// Whether a character is a control, breaks a line or changes the direction of the text after it.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()

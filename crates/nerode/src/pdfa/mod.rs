@@ -2,6 +2,7 @@
 
 mod distinguishability;
 mod evaluation;
+mod fallbacks;
 pub(crate) mod pair_index;
 mod prediction;
 mod prior;
@@ -19,6 +20,7 @@ use crate::learn::pdfa::Training;
 use crate::{Alphabet, Error, Result, StateId, Symbol};
 pub use distinguishability::{Distinguishability, Norm};
 pub use evaluation::Evaluation;
+pub use fallbacks::Fallbacks;
 use pair_index::PairIndex;
 pub use prediction::{PredictedEvent, Prediction};
 use prior::Prior;

@@ -29,6 +29,8 @@ pub struct Summary<'a> {
     pub entropy_per_sequence: f64,
     /// The same for each event, the end counted as one.
     pub entropy_per_event: f64,
+    /// False where the model is so large that the smoothing's part in them is estimated.
+    pub entropy_exact: bool,
     /// The least L∞ distance between two states.
     pub linf_distinguishability: Option<Distinguishability>,
     /// The least prefix-L∞ distance between two states.
@@ -71,6 +73,7 @@ impl Pdfa {
             expected_length: steps - 1.0,
             entropy_per_sequence: entropy,
             entropy_per_event: entropy / steps,
+            entropy_exact: self.entropy_stride() == 1,
             linf_distinguishability: strings,
             prefix_linf_distinguishability: prefixes,
             clark_thollard_sample_size: strings

@@ -82,9 +82,14 @@ impl Pdfa {
         shares.into_iter().map(|share| share / ends).collect()
     }
 
+    /// How many times too large the model is for an exact entropy: 1 if it is not.
+    pub(super) fn entropy_stride(&self) -> usize {
+        (self.states.len() * (self.alphabet.len() + 2)).div_ceil(EXACT_CELLS)
+    }
+
     /// The entropy of a whole sequence in bits, given [`Pdfa::visits`].
     pub(super) fn entropy(&self, visits: &[f64]) -> f64 {
-        let stride = (self.states.len() * (self.alphabet.len() + 2)).div_ceil(EXACT_CELLS);
+        let stride = self.entropy_stride();
         let of_state = |(id, visits): (usize, &f64)| {
             let state = StateId::new(id);
             visits

@@ -4,7 +4,8 @@
 //! label is a node in the middle of its arrow, so it has room of its own and cannot stray.
 
 use graphlay::{
-    Edge, EdgeRoute, Effort, GraphBuilder, Layout, LayoutOptions, NodeId, PortSides, Size,
+    BranchStyle, Edge, EdgeRoute, Effort, GraphBuilder, Layout, LayoutOptions, NodeId, PortSides,
+    Size, Tuning,
 };
 
 use crate::drawing::labels::{Arrow, Scene};
@@ -15,6 +16,8 @@ pub(super) const LOOP_GAP: f64 = 2.0;
 /// Arrows keep this far from a box's corners.
 pub(super) const CORNER: f64 = 11.0;
 const WIDEST_FOR_ENDS: f64 = 110.0;
+/// The steps of the simplex that spaces a large picture. Later ones cost much and move little.
+const QUICK_PIVOTS: usize = 400;
 /// The room for a move that has no arrow.
 const JUMP: Size = Size::new(24.0, 24.0);
 
@@ -143,14 +146,20 @@ impl Layers {
 
 fn options(careful: bool) -> LayoutOptions {
     let mut options = LayoutOptions::process_map();
-    options.effort = if careful { Effort::Balanced } else { Effort::Fast };
+    options.effort = Effort::Fast;
     (options.spacing.node_gap, options.spacing.dummy_gap) = (16.0, 14.0);
     (options.self_loops.size, options.self_loops.label_gap) = (LOOP_REACH, LOOP_GAP);
     // Its routes only tell us where an arrow passes each layer, so they are left unpolished.
     options.routing.port_sides = PortSides::FacingOnly;
-    options.tuning.routing.step_flatten = 0.0;
-    options.tuning.routing.overlap_repair_rounds = 0;
-    options.tuning.labels.rounds = 0;
+    let Tuning { routing, labels, order, coords, .. } = &mut options.tuning;
+    (routing.step_flatten, routing.overlap_repair_rounds, labels.rounds) = (0.0, 0, 0);
+    // These passes each place the whole graph again, to do what `straighten` does at once.
+    (order.chain_lane_rounds, coords.pullin_rounds, coords.flatten_room) = (0, 0, 0);
+    if !careful {
+        (order.balance_rounds, coords.simplex_face_rounds) = (0, 0);
+        coords.simplex_max_pivots = QUICK_PIVOTS;
+        options.coords.branch_style = BranchStyle::Free;
+    }
     options
 }
 

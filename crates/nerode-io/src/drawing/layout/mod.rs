@@ -19,7 +19,7 @@ use layers::{Layers, Slot};
 /// The room that a picture has on a laptop's screen.
 const FRAME: Size = Size::new(1000.0, 664.0);
 /// Larger pictures fit no screen, so they are laid out once, and quickly.
-const CAREFUL_ARROWS: usize = 64;
+const CAREFUL_ARROWS: usize = 50;
 /// A picture that is smaller than this on a screen will be scrolled anyway.
 const LEAST_SCALE: f64 = 0.45;
 const MOST_COLUMNS: usize = 4;
@@ -69,18 +69,27 @@ pub(super) fn place(scene: &Scene) -> Placed {
         let shapes =
             (1..=most_columns).flat_map(|count| rooms.iter().map(move |&room| (count, room)));
         let columns = shapes.filter_map(|(count, room)| Columns::new(&layers, count, room));
-        columns.map(|columns| finish(scene, &layers, &columns, sideways)).collect::<Vec<_>>()
+        let crossings = layers.crossings();
+        columns
+            .map(|columns| finish(scene, &layers, &columns, sideways, crossings))
+            .collect::<Vec<_>>()
     };
-    let mut variants = match careful {
-        true => [variants(false, MOST_COLUMNS), variants(true, 1)].into_iter().flatten().collect(),
-        false => variants(false, 1),
+    let (upright, sideways) = match careful {
+        true => rayon::join(|| variants(false, MOST_COLUMNS), || variants(true, 1)),
+        false => (variants(false, 1), Vec::new()),
     };
     // Of equals the last wins: a wide picture suits a screen, a notebook and a README.
-    variants.sort_by(|a, b| a.merit().total_cmp(&b.merit()));
-    variants.pop().expect("one column is always possible")
+    let best = upright.into_iter().chain(sideways).max_by(|a, b| a.merit().total_cmp(&b.merit()));
+    best.expect("one column is always possible")
 }
 
-fn finish(scene: &Scene, layers: &Layers, columns: &Columns, sideways: bool) -> Placed {
+fn finish(
+    scene: &Scene,
+    layers: &Layers,
+    columns: &Columns,
+    sideways: bool,
+    crossings: usize,
+) -> Placed {
     let turn = |point: Point| if sideways { Point::new(point.y, point.x) } else { point };
     let area = |slot: &Slot| {
         let Rect { min, max } = Rect::from_center(columns.centre(slot), slot.size);
@@ -102,5 +111,5 @@ fn finish(scene: &Scene, layers: &Layers, columns: &Columns, sideways: bool) -> 
         boxes.iter().copied().chain(labels).reduce(Rect::union).expect("the start is always drawn");
     let padded = Size::new(all.width() + 2.0 * MARGIN, all.height() + 2.0 * MARGIN);
     let bounds = Rect::from_center(all.center(), padded);
-    Placed { boxes, routes, bounds, crossings: layers.crossings(), folded: columns.folded() }
+    Placed { boxes, routes, bounds, crossings, folded: columns.folded() }
 }

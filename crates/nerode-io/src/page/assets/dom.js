@@ -34,11 +34,13 @@ export function counted(value, noun) {
 }
 
 /**
- * Reads 100% only if it is.
+ * Reads 100% only if it is, with the digits of `percent` in `words.rs`.
  * @param {number} share
  */
 export function percent(share) {
-  const nearlyAll = share > 0.99 && share < 1;
-  const options = { maximumSignificantDigits: nearlyAll ? 4 : 2 };
-  return `${(nearlyAll ? Math.min(100 * share, 99.99) : 100 * share).toLocaleString("en", options)}%`;
+  const value = 100 * share;
+  if (value > 0 && value < 0.0001) return "<0.0001%";
+  if (value >= 99.99 && value < 100) return ">99.99%";
+  const digits = value >= 99 && value < 100 ? 2 - Math.floor(Math.log10(100 - value)) : 2;
+  return `${value.toLocaleString("en", { maximumSignificantDigits: digits })}%`;
 }

@@ -1,6 +1,7 @@
 // Which of the page's pictures is on the stage, and what is lit in it.
 
 import { required } from "./dom.js";
+import { model } from "./model.js";
 import { centre, currentSvg, fitLegibly, stage } from "./viewport.js";
 
 /**
@@ -15,7 +16,8 @@ export const detail = required("#detail", HTMLInputElement);
 /** The levels of detail, then the pictures that were made for one trace each. */
 const pictures = [...document.querySelectorAll("template")].map(({ content }) => ({
   content,
-  states: new Set([...boxesIn(content)].map((box) => Number(box.dataset.state))),
+  isOutline: content.querySelector("[data-group]") !== null,
+  states: new Set([...boxesIn(content)].flatMap((box) => box.dataset.state ?? []).map(Number)),
 }));
 let shown = pictures[detail.valueAsNumber];
 
@@ -28,11 +30,28 @@ function boxesIn(within) {
 }
 
 /**
+ * The number by which the present picture knows a state: its own, or its group's.
+ * @param {number | undefined} state
+ */
+function numberOf(state) {
+  return shown.isOutline && state !== undefined ? model.groups[state] : state;
+}
+
+/**
  * @param {number | undefined} state
  * @returns {SVGGElement | null}
  */
 function boxOf(state) {
-  return stage.querySelector(`[data-state="${state}"]`);
+  return stage.querySelector(`[data-${shown.isOutline ? "group" : "state"}="${numberOf(state)}"]`);
+}
+
+/**
+ * The line and the label of the arrow between two states, if the picture has it.
+ * @param {number} from
+ * @param {number} to
+ */
+export function arrowParts(from, to) {
+  return stage.querySelectorAll(`[data-from="${numberOf(from)}"][data-to="${numberOf(to)}"]`);
 }
 
 /** @param {typeof shown} picture */
@@ -91,16 +110,16 @@ export function isDrawn(state) {
 export function light(highlight) {
   const svg = currentSvg();
   svg.classList.toggle("dimmed", highlight !== undefined);
-  for (const element of svg.querySelectorAll(".lit"))
+  for (const element of svg.querySelectorAll(".lit, .focus, .alarm"))
     element.classList.remove("lit", "focus", "alarm");
   for (const detour of svg.querySelectorAll(".detour")) detour.remove();
   if (!highlight) return;
   for (const state of highlight.states) boxOf(state)?.classList.add("lit");
   boxOf(highlight.focus)?.classList.add(highlight.alarm ? "alarm" : "focus");
   for (const { from, to, odd } of highlight.moves) {
-    const parts = odd ? [] : svg.querySelectorAll(`[data-from="${from}"][data-to="${to}"]`);
+    const parts = odd ? [] : arrowParts(from, to);
     for (const part of parts) part.classList.add("lit");
-    if (parts.length === 0 && from !== to) addDetour(boxOf(from), boxOf(to), odd);
+    if (parts.length === 0) addDetour(boxOf(from), boxOf(to), odd);
   }
 }
 
@@ -111,7 +130,7 @@ export function light(highlight) {
  * @param {boolean} [odd]
  */
 function addDetour(from, to, odd) {
-  if (!from || !to) return;
+  if (!from || !to || from === to) return;
   const [[x1, y1], [x2, y2]] = [from.getBBox(), to.getBBox()].map((box) => [
     box.x + box.width / 2,
     box.y + box.height / 2,

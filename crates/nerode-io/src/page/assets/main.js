@@ -1,9 +1,9 @@
 // What the reader's clicks and keys do.
 
-import { make, required } from "./dom.js";
-import { detail, light, restoreLevel, reveal, showLevel } from "./graph.js";
-import { findStates, model, routeTo } from "./model.js";
-import { describeSearch, describeState, describeTrace } from "./panel.js";
+import { counted, make, required } from "./dom.js";
+import { arrowParts, detail, light, restoreLevel, reveal, showLevel } from "./graph.js";
+import { findStates, model, routeTo, statesWhere } from "./model.js";
+import { describeState, describeStates, describeTrace } from "./panel.js";
 import { isOdd, parseTrace, walk } from "./trace.js";
 import { enablePanAndZoom, stage } from "./viewport.js";
 
@@ -51,11 +51,16 @@ function selectState(id) {
   const targets = model.states[id].steps.map((step) => step[1]);
   const way = states.slice(1).map((to, index) => ({ from: states[index], to }));
   reveal([], id);
-  const onward = targets.filter((to) =>
-    stage.querySelector(`[data-from="${id}"][data-to="${to}"]`),
-  );
+  const onward = targets.filter((to) => arrowParts(id, to).length > 0);
   const moves = [...way, ...onward.map((to) => ({ from: id, to }))];
   choose({ states: [...states, ...onward], moves, focus: id }, () => describeState(id));
+}
+
+/** @param {number} group */
+function selectGroup(group) {
+  const states = statesWhere((id) => model.groups[id] === group);
+  const heading = `${counted(states.length, "state")} in this group`;
+  choose({ states, moves: [], focus: states[0] }, () => describeStates(heading, states));
 }
 
 /** @param {import("./model.js").Trace} trace */
@@ -71,13 +76,14 @@ function showTrace(trace) {
 
 /** @param {Event} event */
 function follow(event) {
-  const selector = "[data-state], [data-select], [data-trace]";
+  const selector = "[data-state], [data-group], [data-select], [data-trace]";
   const target = event.target instanceof Element && event.target.closest(selector);
   if (!(target instanceof HTMLElement || target instanceof SVGElement)) return;
   const fromBelow = target instanceof HTMLElement && !explorer.contains(target);
   if (fromBelow) origin = target;
-  const { state, select, trace } = target.dataset;
+  const { state, group, select, trace } = target.dataset;
   if (trace) showTrace(model.traces[Number(trace)]);
+  else if (group) selectGroup(Number(group));
   else selectState(Number(state ?? select));
   if (fromBelow) {
     explorer.scrollIntoView();
@@ -87,7 +93,8 @@ function follow(event) {
 
 search.oninput = () => {
   const found = findStates(search.value);
-  if (search.value) choose({ states: found, moves: [] }, () => describeSearch(found));
+  const heading = `${counted(found.length, "state")} found`;
+  if (search.value) choose({ states: found, moves: [] }, () => describeStates(heading, found));
   else clear();
 };
 typed.oninput = () => (typed.value ? showTrace(parseTrace(typed.value)) : clear());

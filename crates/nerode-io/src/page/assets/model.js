@@ -22,11 +22,19 @@
  */
 
 /**
+ * @typedef {object} Fallbacks
+ * @property {[lists: [symbol: number, target: number][][], followed: number[]]} exceptions
+ * @property {(number | null)[]} by_symbol
+ * @property {number[]} by_state
+ */
+
+/**
  * @typedef {object} Model
  * @property {boolean} counted Whether it has counts, which a DFA does not.
  * @property {string[]} events
  * @property {number} known How many of the events the model knows.
- * @property {number[]} recovery
+ * @property {Fallbacks | null} fallbacks
+ * @property {number[]} groups By state, if the page has an outline.
  * @property {State[]} states
  * @property {Trace[]} traces
  */
@@ -49,15 +57,35 @@ export function routeTo(state) {
 }
 
 /**
- * The states whose names have every word of a query, the busiest first.
+ * Where a step leads that the model never saw.
+ * @param {number} state
+ * @param {number | string} event
+ */
+export function fallback(state, event) {
+  if (!model.fallbacks) return state;
+  const { exceptions, by_symbol, by_state } = model.fallbacks;
+  const exception = exceptions[0][exceptions[1][state]].find(([symbol]) => symbol === event);
+  return exception?.[1] ?? (typeof event === "number" ? by_symbol[event] : null) ?? by_state[state];
+}
+
+/**
+ * The states that pass a test, the busiest first.
+ * @param {(id: number) => boolean} test
+ */
+export function statesWhere(test) {
+  const found = [...model.states.keys()].filter(test);
+  return model.counted
+    ? found.sort((a, b) => model.states[b].visits - model.states[a].visits)
+    : found;
+}
+
+/**
+ * The states whose names have every word of a query.
  * @param {string} query
  */
 export function findStates(query) {
   const words = query.toLowerCase().split(/\s+/);
-  /** @param {number} id */
-  const matches = (id) => words.every((word) => model.states[id].name.toLowerCase().includes(word));
-  const found = [...model.states.keys()].filter(matches);
-  return model.counted
-    ? found.sort((a, b) => model.states[b].visits - model.states[a].visits)
-    : found;
+  return statesWhere((id) =>
+    words.every((word) => model.states[id].name.toLowerCase().includes(word)),
+  );
 }

@@ -1,4 +1,4 @@
-// What the side panel says about a state, a trace or a search.
+// What the side panel says about a state, a trace or a list of states.
 
 import { counted, make, percent } from "./dom.js";
 import { isDrawn } from "./graph.js";
@@ -175,14 +175,17 @@ export function describeTrace(trace, moves) {
   ];
 }
 
-/** @param {number[]} found */
-export function describeSearch(found) {
+/**
+ * @param {string} heading
+ * @param {number[]} found
+ */
+export function describeStates(heading, found) {
   const items = found.slice(0, FOUND_LISTED).map((id) => {
     const visits = model.counted ? counted(model.states[id].visits, "time") : "";
     return make("li", {}, stateLink(id), make("small", {}, visits));
   });
   return [
-    make("h2", {}, `${counted(found.length, "state")} found`),
+    make("h2", {}, heading),
     make("ul", { class: "shares" }, ...items),
     ...(found.length > items.length ? [faint(`The first ${items.length} are listed.`)] : []),
   ];

@@ -1,6 +1,6 @@
 // From typed text to events, and from events to moves through the model.
 
-import { model } from "./model.js";
+import { fallback, model } from "./model.js";
 
 /**
  * @typedef {object} Move
@@ -66,13 +66,13 @@ export function parseTrace(text) {
  */
 function moveFrom(from, event) {
   const name = typeof event === "string" ? event : model.events[event];
-  const stay = { event: name, from, to: from, count: 0 };
-  if (typeof event === "string" || event >= model.known) return { ...stay, kind: "unknown" };
+  const move = { event: name, from, to: fallback(from, event), count: 0 };
+  if (typeof event === "string" || event >= model.known) return { ...move, kind: "unknown" };
   const state = model.states[from];
   const step = state.steps.find(([symbol]) => symbol === event);
-  if (step) return { ...stay, to: step[1], count: step[2], kind: step[2] ? "seen" : "guessed" };
-  if (state.omitted) return { ...stay, kind: "omitted" };
-  return { ...stay, to: model.recovery[event] ?? from, kind: "unseen" };
+  if (step) return { ...move, to: step[1], count: step[2], kind: step[2] ? "seen" : "guessed" };
+  if (state.omitted) return { ...move, to: from, kind: "omitted" };
+  return { ...move, kind: "unseen" };
 }
 
 /** @param {Move} move */
