@@ -48,6 +48,8 @@ INPUTS = {
     "name": ("a.txt", "a b\n", "x" * MB, 2),
     "id": ("a.csv", "event,id\na,1\nb,", "x" * MB, 2),
     "row": ("a.csv", 'id,event\n1,a\n1,"', "1,a\n" * (MB // 4), 4000),
+    "plain row": ("a.csv", "id,event\n1,a\n", "," * MB, 40),
+    "tag": ("a.xes", '<log><trace><string key="', "x" * MB, 4000),
     "columns": ("a.csv", "id,event", ",c" * (MB // 2), 1),
     "comment": ("a.xes", "<log><!--", "<a>\n" * (MB // 4), 4000),
     "nesting": ("a.xes", "<log><trace><event>", "<a>\n" * (MB // 4), 4000),
@@ -61,6 +63,24 @@ def test_input(capped, limit):
     Path(f"{name}.gz").write_bytes(packed)
     refusal = capped("learn", f"{name}.gz")
     assert name in refusal and re.search(r"limit|\d MB|100000 columns", refusal), refusal
+
+
+def test_distinct_events(capped):
+    with open("a.txt", "w") as file:
+        for start in range(0, 10_001_000, 1000):
+            print(" ".join(map(str, range(start, start + 1000))), file=file)
+    assert "10,000,000 distinct events" in capped("learn", "a.txt")
+
+
+def test_rows(capped, module):
+    parquet, ones = module("pyarrow.parquet"), module("pyarrow").repeat(1, 1 << 20)
+    parquet.write_table(module("pyarrow").table({"id": ones, "event": ones}), "part.parquet")
+    # A footer that lists one row group over and over.
+    whole, part = (parquet.read_metadata("part.parquet") for _ in range(2))
+    for _ in range(2000):
+        whole.append_row_groups(part)
+    whole.write_metadata_file("a.parquet")
+    assert "2,000,000,000 rows" in capped("learn", "a.parquet")
 
 
 @pytest.mark.parametrize("start", ["", '{"symbols": ', '{"id": 1, "event": "a", "more": '])
@@ -88,11 +108,30 @@ TEACHER = ["--teacher", FIXTURES / "pdfa.json"]
         (["extract", "--teacher", "cat /dev/zero"], "256 MB"),
         (["extract", "--teacher", "exec sleep 30", "--timeout", 0.2], "--timeout"),
         (["export", FIXTURES / "extracted.json", "--to", "regex", "--max-size", 9], "--max-size"),
+        (["compile", r"[\u4e00-\u9fff]{3000}"], "50000000 edges"),
+        (["audit", *TEACHER, "--spec", r"\w{1000}"], "size limit"),
+        (["extract", *TEACHER, "--test-samples", 10_000_001], "10000000"),
+        (["audit", *TEACHER, "--spec", "a", "--max-listed", 10_000_001], "10000000"),
         (["info", "/dev/zero"], "not a nerode model"),
     ],
 )
 def test_options(capped, args, words):
     assert words in capped(*args)
+
+
+def test_threads(cli):
+    assert "1024" in cli("--threads", 1025, "info", FIXTURES / "pdfa.json", status=2).stderr
+
+
+def test_groups_in_an_exported_regex(capped):
+    capped("compile", "a{0,300}", "-o", "model.json", statuses=(0,))
+    assert "200 groups" in capped("export", "model.json", "--to", "regex")
+
+
+def test_learned_states(capped):
+    Path("a.txt").write_text((" ".join(map(str, range(21_000))) + "\n") * 20)
+    capped("learn", "a.txt", "-o", "model.json", statuses=(0,))
+    assert len(json.loads(Path("model.json").read_text())["states"]) <= 20_001
 
 
 def test_a_huge_model_file(capped):

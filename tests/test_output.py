@@ -161,6 +161,23 @@ def test_nor_is_the_file_behind_standard_input(run):
         assert "also an input" in run("learn - -o visits.txt", stdin=visits)
 
 
+@pytest.mark.parametrize("reader", ["score", "check"])
+def test_standard_output_is_never_read(run, reader):
+    with open("out", "a") as out:
+        assert "standard output" in run(f"{reader} model.json visits.txt out", stdout=out)
+
+
+@pytest.mark.parametrize(
+    "call", ["save('out')", "report('out')", "export('dot', 'out')", "report('out', 'out')"]
+)
+def test_python_keeps_the_old_file_too(run, call):
+    before = contents()
+    python = [sys.executable, "-Bc", f"import nerode; nerode.load('model.json').{call}"]
+    refusal = run("", status=1, program=python, preexec_fn=room_for_100_bytes(signal.SIG_IGN))
+    assert ("also an input" if call.count("out") == 2 else "out: cannot write") in refusal
+    assert contents() == before
+
+
 @pytest.mark.parametrize("reader", ["learn", "learn-dfa", "report model.json"])
 @pytest.mark.parametrize("name", ["main.tok", "labels.txt", "next-symbols.jsonl"])
 def test_nor_is_a_part_of_a_flare_folder(run, reader, name):

@@ -6,6 +6,7 @@ process, after their imports.
 
 import gzip
 import importlib.util
+import json
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -87,6 +88,26 @@ def write_lines(path: Path, counted: bool) -> None:
         file.writelines(f"{n} {e}\n" if counted else f"{e}\n" for _, n, e in lines.iter_rows())
 
 
+def write_arrays(path: Path) -> None:
+    import polars
+
+    events = walks(1_000_000).group_by("case").agg(polars.col("event").cast(polars.String))
+    path.write_text("".join(f"{json.dumps(line)}\n" for line in events["event"].to_list()))
+
+
+def wide() -> Any:
+    import polars
+
+    more = {f"x{number}": polars.col("resource").hash(number) % 100_000 for number in range(200)}
+    return event_table(CASES // 20).with_columns(**more)
+
+
+def write_small_files(folder: Path) -> None:
+    folder.mkdir()
+    for number, rows in enumerate(shuffled().head(300_000).iter_slices(100)):
+        rows.write_csv(folder / f"{number}.csv")
+
+
 def write_xes(path: Path) -> None:
     with path.open("w") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<log xes.version="1.0">\n')
@@ -126,8 +147,19 @@ def unpack(source: Path, path: Path) -> None:
         shutil.copyfileobj(packed, file)
 
 
+def pack(source: Path, path: Path) -> None:
+    with source.open("rb") as file, gzip.open(path, "wb", compresslevel=3) as packed:
+        shutil.copyfileobj(file, packed)
+
+
+def files(path: Path) -> list[Path]:
+    return sorted(path.iterdir()) if path.is_dir() else [path]
+
+
 def load(setup: Setup, path: Path, repeats: int = 5) -> Timing:
-    return measure([setup.nerode.parent / "examples" / "count", path], repeats, statuses=(0,))
+    return measure(
+        [setup.nerode.parent / "examples" / "count", *files(path)], repeats, statuses=(0,)
+    )
 
 
 def peer(module: str, code: str, path: Path, repeats: int = 1) -> Timing | None:
@@ -200,6 +232,11 @@ def other_shapes(setup: Setup) -> None:
         "us-dates.csv": lambda path: shuffled().write_csv(path, datetime_format="%D %r"),
         "events.jsonl": lambda path: shuffled().head(2_000_000).write_ndjson(path),
         "access.log": write_access_log,
+        "arrays.jsonl": write_arrays,
+        "events.csv.gz": lambda path: pack(tables(setup)[0], path),
+        "wide.csv": lambda path: wide().write_csv(path),
+        "wide.parquet": lambda path: wide().write_parquet(path),
+        "small-files": write_small_files,
     }
 
     def rows() -> Iterator[list[object]]:
@@ -207,9 +244,11 @@ def other_shapes(setup: Setup) -> None:
             path = setup.generated(name, write)
             ours = load(setup, path, 2)
             events = f"{int(ours.output.split()[1]):,}"
-            yield [name, f"{path.stat().st_size / 1e6:.0f} MB", events, with_bytes_per_event(ours)]
+            size = sum(file.stat().st_size for file in files(path))
+            counting = measure(["wc", "-l", *files(path)], 2)
+            yield [name, f"{size / 1e6:.0f} MB", events, ours, f"{counting.seconds:.2g} s"]
 
-    table("Other shapes: loading", ["File", "Size", "Events", "nerode"], rows())
+    table("Other shapes: loading", ["File", "Size", "Events", "nerode", "wc -l"], rows())
 
 
 def xes(setup: Setup) -> None:

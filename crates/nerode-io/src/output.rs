@@ -73,14 +73,14 @@ fn resolve(path: &Path) -> PathBuf {
 
 /// Whether two paths name one file, as hard links do.
 #[cfg(unix)]
-fn is_same_file(first: &Path, second: &Path) -> bool {
+pub(crate) fn is_same_file(first: &Path, second: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     let identity = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     identity(first).is_some_and(|first| identity(second) == Some(first))
 }
 
 #[cfg(not(unix))]
-fn is_same_file(_: &Path, _: &Path) -> bool {
+pub(crate) fn is_same_file(_: &Path, _: &Path) -> bool {
     false
 }
 

@@ -1,6 +1,6 @@
 //! Input in helpings of bounded size.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
 use nerode::Corpus;
@@ -12,7 +12,7 @@ use super::sequences::{BATCH_BYTES, Collected, Reader};
 use super::source::Source;
 use super::wording::count;
 use super::{Format, Loaded, Reading, rare};
-use crate::{Error, Result};
+use crate::{Error, Result, output};
 
 /// Some of the input's sequences.
 #[derive(Debug)]
@@ -148,7 +148,11 @@ impl<'a> Batches<'a> {
         for (path, opened) in self.inputs.by_ref() {
             let input = Input::open(path, opened, self.job, self.budget.is_some())?;
             let name = input.source.name().to_owned();
-            if input.source.stream.is_empty {
+            let is_output = || output::is_same_file(&input.path, Path::new("/dev/stdout"));
+            if self.budget.is_some() && input.source.is_file() && is_output() {
+                let problem = "this is also standard output, so reading it might never end; send the output elsewhere";
+                return Err(Error::in_file(name, problem));
+            } else if input.source.stream.is_empty {
                 self.empty.push(name);
                 continue;
             }

@@ -5,7 +5,7 @@ pub const LINE_BYTES: usize = 256 << 20;
 /// Bytes in one event's name, or one id.
 pub const NAME_BYTES: usize = 1 << 20;
 /// Distinct events.
-pub const DISTINCT_EVENTS: usize = 20_000_000;
+pub const DISTINCT_EVENTS: usize = 10_000_000;
 /// Sequences in a corpus, and rows of a table.
 pub const ROWS: usize = 2_000_000_000;
 /// Bytes in one row of CSV, or one comment of XML. A quote that is never closed stops here.
