@@ -1,4 +1,6 @@
 //! Telling the user when the events look wrongly formed.
+//!
+//! Events are numbered in order of first appearance, so a new one has the highest number so far.
 
 use hashbrown::HashMap;
 use nerode::{Corpus, Symbol};
@@ -26,15 +28,30 @@ pub(super) fn about(
     (is_lines && options.format.is_none())
         .then(|| single_events(corpus))
         .flatten()
+        .or_else(|| is_lines.then(|| leading_ids(corpus))?)
         .or_else(|| many_events(corpus))
         .or_else(|| look_alike(corpus))
         .or_else(|| is_lines.then(|| title(corpus))?)
 }
 
+fn leading_ids(corpus: &Corpus) -> Option<String> {
+    let mut latest = None;
+    let starts_anew = |sequence: &[Symbol]| {
+        let is_new = sequence.first().copied() > latest;
+        latest = latest.max(sequence.iter().max().copied());
+        is_new
+    };
+    let has_ids = corpus.len() > FEW_SEQUENCES
+        && corpus.events() > corpus.len()
+        && corpus.sequences().all(starts_anew);
+    has_ids.then(|| {
+        "every line starts with an event of its own; if that is an id, remove it".to_owned()
+    })
+}
+
 /// Nothing marks a title or header above plain lines, except that its words never come again.
 fn title(corpus: &Corpus) -> Option<String> {
     let first = corpus.sequences().next().filter(|_| corpus.len() > FEW_SEQUENCES)?;
-    // Events are numbered in order of first appearance.
     let last = first.iter().max()?;
     corpus.sequences().skip(1).flatten().all(|symbol| symbol > last).then(|| {
         let names = first.iter().map(|&symbol| corpus.alphabet().name(symbol));

@@ -44,7 +44,7 @@ fn json_lines_come_back_as_they_were_written_at_any_number_of_threads() {
         let symbols: Vec<_> =
             (0..line % 4).map(|at| format!("s{}", scatter(line + at) % (1 + line / 99))).collect();
         let next = symbols.iter().map(|symbol| vec![symbol]).chain([vec![]]);
-        let accept = (0..=symbols.len()).map(|length| length == symbols.len() || line % 3 == 0);
+        let accept = (0..=symbols.len()).map(|length| length == symbols.len() || line % 3 == 1);
         let [next, accept]: [Value; 2] = [json!(next.collect::<Vec<_>>()), accept.collect()];
         format!("{}\n", json!({"symbols": symbols, "next": next, "accept": accept}))
     };

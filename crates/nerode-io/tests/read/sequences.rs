@@ -135,6 +135,8 @@ fn what_joining_files_leaves_behind_is_no_event() {
 fn a_title_and_names_that_look_alike_are_pointed_out() {
     file("data", format!("All visits\n{}", "a b\n".repeat(30))).notes("\"All\", \"visits\"");
     assert!(file("data", "a b\n".repeat(30)).loaded().notes.is_empty());
+    let numbered: String = (0..30).map(|id| format!("c{id}: a b\n")).collect();
+    file("data", numbered).notes("if that is an id");
     for other in ["cafe\u{301} x", "café\u{a0}x", "Café x."] {
         file("data", format!("[\"café x\", \"{other}\"]")).notes("count as different events");
     }

@@ -141,6 +141,8 @@ fn no_row_is_lost_or_made_up() {
         file("a.csv", CLEAN).and("b.csv", "\n".repeat(1 << 20) + "case,activity,time\n3,a,1\n");
     assert_eq!(late.shown(), format!("{EXPECTED}; 3=a"));
     file("a.csv", CLEAN).and("a.csv", CLEAN).fails(&["named twice"]);
+    file("a.txt", "id::event\n1::a\n").with(json!({"separator": "::"})).fails(&["--separator"]);
+    file("a.jsonl", r#"{"id": 1, "event": "a", "event": "b"}"#).fails(&["line 1", "two values"]);
     let unknown = format!("who\twhat\n{}", "1\ta\n".repeat(20));
     file("nameless", unknown).fails(&["--id COLUMN"]);
 }

@@ -192,6 +192,10 @@ fn a_column_that_may_give_the_order_is_never_passed_over_in_silence() {
         ("sentAt", epochs),
         ("client_timestamp", epochs),
         ("position", ["2", "1"]),
+        ("Zeit", epochs),
+        ("meta.ts", ["2", "1"]),
+        ("UtcTime", ["47879.5", "47879.25"]),
+        ("log_time", ["10:00", "09:00"]),
     ] {
         backwards(name, values).fails(&[&format!("--time {name} "), "--time none"]);
         assert_eq!(backwards(name, [values[1], values[0]]).shown(), "c=b,a");
@@ -200,9 +204,13 @@ fn a_column_that_may_give_the_order_is_never_passed_over_in_silence() {
         let table = backwards("due", [days[0], unreadable]).with(json!({"skip_incomplete": true}));
         table.fails(&["line 3", "--time due", "--time none"]);
     }
+    backwards("local_date", ["2 janv. 2031", "1 janv. 2031"]).fails(&["line 2", "--time none"]);
+    backwards("date", ["01022031", "31012031"]).fails(&["line 2", "'%d%m%Y'"]);
     backwards("step", ["n/a", "1"]).fails(&["line 2", "no valid time"]);
     backwards("date", ["2 janv. 2031", "1 janv. 2031"]).fails(&["line 2", "--time-format"]);
-    for (name, values) in [("product_id", epochs), ("price", ["2", "1"]), ("start", ["b", "a"])] {
+    for (name, values) in
+        [("product_id", epochs), ("dwell_time", ["2", "1"]), ("start", ["b", "a"])]
+    {
         assert_eq!(backwards(name, values).shown(), "c=b,a");
     }
 }
@@ -213,6 +221,19 @@ fn a_usual_name_does_not_hide_a_better_time() {
         .fails(&["--time time or --time created_at"]);
     backwards("date,logged", ["2031-01-01,2031-01-01 11:00", "2031-01-01,2031-01-01 10:00"])
         .fails(&["--time date or --time logged"]);
+    backwards("date,time", ["47880,0.1", "47879,0.9"]).fails(&["--time time or --time date"]);
     backwards("Datum,Uhrzeit", ["31.01.2031,11:00", "31.01.2031,10:00"])
         .fails(&["--time Datum --time Uhrzeit"]);
+}
+
+#[test]
+fn a_time_in_several_columns_of_numbers_is_joined() {
+    for (names, values) in [
+        ("year,month,day", ["2031,2,1", "2031,1,31"]),
+        ("date,hour", ["2031-01-01,11", "2031-01-01,9"]),
+        ("minute,hour,date", ["30,9,31.01.2031", "5,9,31.01.2031"]),
+        ("year,month,day,hour,minute,second", ["2031,1,1,0,0,10", "2031,1,1,0,0,9.5"]),
+    ] {
+        assert_eq!(backwards(names, values).shown(), "c=a,b", "{names}");
+    }
 }

@@ -11,6 +11,7 @@ use super::options::Job;
 use super::sequences::arrays;
 use super::source::Source;
 use super::stream::Content;
+use super::wording::excerpt;
 use super::{Format, ReadOptions, Reading, Separator};
 use crate::{Error, Result};
 pub use lists::unsplit;
@@ -134,6 +135,7 @@ impl Clues<'_> {
             _ if self.name == FLARE_STRINGS => Format::Flare,
             "xes" => Format::Xes,
             "parquet" => Format::Parquet,
+            _ if self.splits_into_header(head) => Format::Csv,
             _ if has_separator
                 && !has_columns
                 && !header().is_some_and(|found| found.recognised) =>
@@ -156,6 +158,15 @@ impl Clues<'_> {
             }
             _ => Format::Lines,
         })
+    }
+
+    /// A table is never read as sequences, even if its separator is one that CSV does not take.
+    fn splits_into_header(&self, head: &str) -> bool {
+        let (mut names, first) = (Vec::new(), head.trim_start().lines().next().unwrap_or_default());
+        if let Some(separator) = self.options.separator.as_ref().filter(|it| it.byte().is_none()) {
+            separator.split(excerpt(first).as_str(), |name| names.push(name.to_owned()));
+        }
+        super::is_header(&names)
     }
 
     /// Rotated and compressed files have their ending further in: `access.log.2.gz`.

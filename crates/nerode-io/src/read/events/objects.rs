@@ -96,6 +96,10 @@ fn pick<'a>(
             wanted.iter().filter(|(_, name)| name.bytes().next() == key.bytes().next())
         {
             match name.strip_prefix(key) {
+                Some("") if values[place].is_some_and(|old| old.get() != value.get()) => {
+                    let problem = format!("the key {name:?} has two values");
+                    return Err(serde::de::Error::custom(problem));
+                }
                 Some("") => values[place] = Some(value),
                 Some(inner) if inner.starts_with('.') && value.get().starts_with('{') => {
                     pick(value.get(), &[(place, &inner[1..])], values)?;

@@ -166,6 +166,9 @@ impl Evidence {
             }
             _ if !self.has(sign::NOT_DIGITS_OF_DATE) => Numbers::DigitsOfDate,
             _ if !self.has(sign::NOT_EPOCH) => Numbers::Epoch,
+            None if !self.has(sign::NOT_YEAR_LAST) => {
+                return Err(self.witness(sign::NUMBER).error("seems to be a date with its year last; pass --time-format '%d%m%Y' or '%m%d%Y', or --time-format s if it is a plain number"));
+            }
             _ => Numbers::Steps,
         };
         let steps = if numbers == Numbers::Steps { sign::NOT_EPOCH } else { 0 };

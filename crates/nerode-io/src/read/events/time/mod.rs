@@ -70,6 +70,8 @@ mod sign {
     pub const FRACTION: Signs = 1 << 25;
     /// A number above 1 without a mark.
     pub const WHOLE: Signs = 1 << 26;
+    /// A number that is no date like `31012031` or `1312031`.
+    pub const NOT_YEAR_LAST: Signs = 1 << 27;
 }
 
 /// A parsed value.
@@ -102,6 +104,12 @@ impl Time {
         }
         if date_in_digits(whole).is_none() {
             signs |= sign::NOT_DIGITS_OF_DATE;
+        }
+        let is_year_last = (1_010_000..31_130_000).contains(&whole)
+            && (1..32).contains(&(whole / 10_000 % 100))
+            && (1970..2070).contains(&(whole % 10_000));
+        if !is_year_last {
+            signs |= sign::NOT_YEAR_LAST;
         }
         Self::new(Kind::Number, whole, nanos, signs)
     }

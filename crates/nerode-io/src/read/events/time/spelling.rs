@@ -197,6 +197,17 @@ impl Parts {
             let (hour, minute, second) = match digits {
                 6 => (value / 10_000, value / 100 % 100, value % 100),
                 4 => (value / 100, value % 100, 0),
+                // Numbers from columns of their own.
+                1 | 2 if has_date && matches!(cursor.0, [b' ', b'0'..=b'9', ..]) => {
+                    let mut next = || {
+                        if cursor.skip(" ") {
+                            cursor.digits().map(|(value, _)| value.min(100))
+                        } else {
+                            Some(0)
+                        }
+                    };
+                    (value, next()?, next()?)
+                }
                 1 | 2 => (value, cursor.sixtieths()?, cursor.sixtieths()?),
                 _ => return None,
             };
