@@ -219,3 +219,10 @@ def test_strings_that_reuse_an_address_stay_distinct():
 
     assert nerode.learn(fleeting()) == nerode.learn(list(fleeting()))
     assert len(nerode.learn(fleeting()).alphabet) == 12
+
+
+def test_an_exported_regex_is_ready_for_re_and_a_path_tells_the_format(tmp_path):
+    dfa = nerode.compile("a+b")
+    assert re.fullmatch(dfa.export("regex"), "aab")
+    for path in [tmp_path / "a.dot", str(tmp_path / "B.gv")]:
+        assert dfa.export(path) == Path(path).read_text() == dfa.export("dot")

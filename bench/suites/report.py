@@ -118,8 +118,8 @@ def as_dot(picture: ET.Element, direction: str) -> str:
     for group in picture.iter(f"{SVG}g"):
         texts = (text.text or "" for text in group.iter(f"{SVG}text"))
         label = json.dumps("\n".join(texts), ensure_ascii=False)
-        if "data-state" in group.attrib:
-            states.append(f"{group.get('data-state')} [label={label}]")
+        if box := group.get("data-state") or group.get("data-group"):
+            states.append(f"{box} [label={label}]")
         elif group.get("class") == "nerode-label":
             arrows.append(f"{group.get('data-from')} -> {group.get('data-to')} [label={label}]")
     # The busiest arrows go first, so that it is the rare ones that Graphviz turns backwards.

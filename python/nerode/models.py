@@ -94,7 +94,7 @@ class Model:
 
     def export(
         self,
-        to: ExportFormat,
+        to: ExportFormat | FilePath,
         path: FilePath | None = None,
         *,
         observed: bool = False,
@@ -106,13 +106,16 @@ class Model:
         """The model in another tool's format, or as a picture. With `path` it is also written.
 
         Args:
+            to: The format, or a path whose extension stands for one, such as "model.svg".
             observed: For "prism" and "openfst", leave out the smoothing.
             separator: For grammars and "regex", the text between two events.
             max_size: For "regex", the most bytes that it may have.
             arrows: For "svg", how many of the busiest arrows to draw.
         """
+        is_format = isinstance(to, str) and (path is not None or "." not in to)
+        path = path if is_format else to
         exporting = {
-            "to": to.lower(),
+            "to": str(to).lower() if is_format else None,
             "observed": observed,
             "separator": separator,
             "max_size": max_size,
@@ -137,6 +140,8 @@ class Model:
         Args:
             no_sizes: Leave out size against fit, which takes as long as learning again.
         """
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError('the page comes before the data, as in report("page.html", data)')
         page = {
             "title": title,
             "no_sizes": no_sizes,

@@ -40,8 +40,12 @@ class Table:
     def __getitem__(self, key: str | int | slice) -> Any:
         if isinstance(key, str):
             return self._native.values(key, 0, len(self))
-        rows = range(len(self))[key]
-        return self._rows(rows, rows + 1)[0] if isinstance(rows, int) else [self[i] for i in rows]
+        if isinstance(key, slice):
+            rows = range(len(self))[key]
+            return self._rows(rows.start, rows.stop) if rows.step == 1 else [self[i] for i in rows]
+        if not -len(self) <= key < len(self):
+            raise IndexError(f"there is no row {key} in {counted(len(self), 'row')}")
+        return self._rows(key % len(self), key % len(self) + 1)[0]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for start in range(0, len(self), _BATCH):
@@ -147,4 +151,6 @@ def counted(number: int, noun: str) -> str:
 def _cell(value: object) -> str:
     text = f"{value:.6g}" if isinstance(value, float) else str(value)
     text = text if text.isprintable() else repr(text)
-    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+    # Ids and the names of states often differ only at the end.
+    half = _SHOWN_CHARACTERS // 2
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[: half - 1]}…{text[-half:]}"

@@ -105,9 +105,10 @@ fn export(
 ) -> Result<String> {
     #[derive(serde::Deserialize)]
     struct Format {
-        to: ExportFormat,
+        to: Option<ExportFormat>,
     }
     let (Format { to }, options) = (options.take()?, options.finish()?);
+    let to = ExportFormat::choose(to, path.as_deref())?;
     let exported = job.run(move |_| Ok(nerode_io::export::export(&model.0, to, &options)?))?;
     path.map(|path| exported.save(&path)).transpose()?;
     exported.notes.iter().try_for_each(|note| job.note(note))?;

@@ -38,8 +38,11 @@ impl Keywords<'_> {
             }
         }
         serde_path_to_error::deserialize(&mut Depythonizer::from_object(&taken)).map_err(|error| {
-            let message =
-                error.to_string().replacen("TypeError: ", "", 1).replacen("OverflowError: ", "", 1);
+            let message = error
+                .to_string()
+                .replacen("TypeError: ", "", 1)
+                .replacen("OverflowError: ", "", 1)
+                .replacen("unknown variant", "unknown value", 1);
             if PyErr::from(error.into_inner()).is_instance_of::<PyTypeError>(taken.py()) {
                 PyTypeError::new_err(message)
             } else {

@@ -51,8 +51,12 @@ impl Table {
         start: usize,
         stop: usize,
     ) -> Result<Bound<'py, PyList>> {
-        let column =
-            self.0.column_by_name(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
+        let column = self.0.column_by_name(name).ok_or_else(|| {
+            PyKeyError::new_err(format!(
+                "there is no column {name}; the columns are {}",
+                self.columns().join(", ")
+            ))
+        })?;
         let stop = stop.min(column.len());
         to_list(py, &column.slice(start.min(stop), stop.saturating_sub(start)))
     }

@@ -33,12 +33,13 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     if let Some(path) = file {
         output::check(path, [&args.model])?;
     }
-    let Some(to) = args.to.or_else(|| ExportFormat::of_path(file?)) else {
-        anyhow::bail!("the output's name does not tell the format; pass --to, such as --to svg")
-    };
+    let to = ExportFormat::choose(args.to, file.map(PathBuf::as_path))?;
     let exported = export(&Model::load(&args.model)?, to, &args.options)?;
     match file {
         Some(path) => exported.save(path)?,
+        None if to == ExportFormat::Regex => {
+            console.print(|out| writeln!(out, "{}", exported.text))?
+        }
         None => console.print(|out| out.write_all(exported.text.as_bytes()))?,
     }
     exported.notes.iter().for_each(|note| console.note(note));

@@ -13,6 +13,7 @@ const MAIN_PATH_ARROWS: usize = 24;
 const MAIN_END_SHARE: f64 = 0.15;
 /// A state that would look like a dead end gets an arrow onward with at least this share of it.
 const ONWARD_SHARE: f64 = 0.1;
+const PATH_SHARE: f64 = 0.85;
 
 /// The steps from one state to another.
 #[derive(Clone, Debug)]
@@ -80,6 +81,13 @@ impl Links {
 
     pub fn traffic(&self) -> u64 {
         self.all.iter().map(|link| link.count).sum()
+    }
+
+    /// Whether nearly all traffic takes the busiest link out of each state.
+    pub fn is_a_path(&self) -> bool {
+        let busiest = |links: &[Link]| links.iter().map(|link| link.count).max();
+        let straight = self.all.chunk_by(|a, b| a.source == b.source).filter_map(busiest).sum();
+        share(straight, self.traffic()) >= PATH_SHARE
     }
 
     fn leaving(&self, state: StateId) -> Range<usize> {

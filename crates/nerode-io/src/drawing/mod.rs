@@ -103,9 +103,10 @@ impl<'a> Atlas<'a> {
     /// The levels of detail, up to `most` arrows.
     pub(crate) fn levels(&self, most: usize) -> Levels {
         let mut pictures = self.pictures(most);
+        // A long path is better shown by its beginning: groups would scramble its order.
+        let may_group = self.flow.states().len() > 2 * GROUPS && !self.links.is_a_path();
         let is_glimpse = |picture: &Picture| {
-            self.flow.states().len() > 2 * GROUPS
-                && picture.coverage.is_some_and(|coverage| coverage < LEAST_COVERAGE)
+            may_group && picture.coverage.is_some_and(|coverage| coverage < LEAST_COVERAGE)
         };
         let openers = pictures.iter().take_while(|picture| picture.may_open);
         if !openers.clone().all(is_glimpse) {

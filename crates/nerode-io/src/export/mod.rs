@@ -58,8 +58,14 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
-    /// The format that a file's extension stands for, if it leaves no doubt.
-    pub fn of_path(path: &Path) -> Option<Self> {
+    /// The format that was asked for, or else the one that the output's extension stands for.
+    pub fn choose(asked: Option<Self>, output: Option<&Path>) -> Result<Self> {
+        asked.or_else(|| Self::of_path(output?)).ok_or_else(|| {
+            refusal("the output's name does not tell the format; pass --to svg, or another format")
+        })
+    }
+
+    fn of_path(path: &Path) -> Option<Self> {
         Some(match &*path.extension()?.to_str()?.to_lowercase() {
             "svg" => Self::Svg,
             "dot" | "gv" => Self::Dot,
@@ -97,7 +103,7 @@ pub struct ExportOptions {
 /// A model in another format.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Exported {
-    /// The file's content.
+    /// The file's content. A regex has no line end, which would be taken for a part of it.
     pub text: String,
     /// What the format could not hold and what was chosen, for the user to see.
     pub notes: Vec<String>,
@@ -118,7 +124,7 @@ impl Exported {
 /// let corpus = vec![["open", "close"]; 50].into_iter().collect();
 /// let pdfa = nerode::learn::pdfa::learn(&corpus, &Default::default(), Default::default())?;
 /// let exported = export(&nerode_io::Model::new(pdfa), ExportFormat::Regex, &Default::default())?;
-/// assert_eq!(exported.text, "open close\n");
+/// assert_eq!(exported.text, "open close");
 /// # Ok::<(), nerode_io::Error>(())
 /// ```
 pub fn export(model: &Model, to: ExportFormat, options: &ExportOptions) -> Result<Exported> {

@@ -40,7 +40,7 @@ pub fn regex(language: &Language, max_size: usize) -> Result<String> {
             }
         }
     }
-    Ok(graph.take(source, sink).unwrap_or_default().factor() + "\n")
+    Ok(graph.take(source, sink).unwrap_or_default().factor())
 }
 
 struct Graph {

@@ -128,3 +128,11 @@ fn a_long_path_folds_to_fit_a_screen() {
     let size = ["width", "height"].map(|key| elements(&picture)[0].1[key].parse::<u32>().unwrap());
     assert!(size[0] < 1250 && size[1] < 850, "{size:?}");
 }
+
+#[test]
+fn a_path_too_long_for_a_screen_is_shown_from_its_start() {
+    let step = |state: usize| (0, vec![Some((state + 1, 5)), None, None, None]);
+    let table: Table = (0..200).map(step).chain([(5, vec![None; 4])]).collect();
+    let drawn = drawn_arrows(&svg(&pdfa(&EVENTS, &table), None));
+    assert!((0..20).all(|state| drawn.contains(&(state, state + 1))), "{drawn:?}");
+}
