@@ -222,6 +222,8 @@ fn a_usual_name_does_not_hide_a_better_time() {
     backwards("date,logged", ["2031-01-01,2031-01-01 11:00", "2031-01-01,2031-01-01 10:00"])
         .fails(&["--time date or --time logged"]);
     backwards("date,time", ["47880,0.1", "47879,0.9"]).fails(&["--time time or --time date"]);
+    let derived = ["2031-01-01 10:30,2031,1,1", "2031-01-01 10:00,2031,1,1"];
+    backwards("logged,year,month,day", derived).fails(&["--time logged"]);
     backwards("Datum,Uhrzeit", ["31.01.2031,11:00", "31.01.2031,10:00"])
         .fails(&["--time Datum --time Uhrzeit"]);
 }

@@ -37,7 +37,10 @@ impl Chooser<'_> {
             |rank, column: &Column| rank < WEAK_TIMES || column.look != Some(Look::Words);
         let Some(found) = self.usual("time", &TIMES, may_be_time) else {
             let date = self.numbers(&["year", "month", "day"]);
-            return (date.len() == 3).then(|| [date, self.numbers(&CLOCK)].concat());
+            // Beside a whole time, these were taken from it and say less.
+            let whole = self.free(|other| is_date(other) || is_epoch(other));
+            return (date.len() == 3 && whole.is_empty())
+                .then(|| [date, self.numbers(&CLOCK)].concat());
         };
         let &[place] = &found[..] else { return Some(found) };
         let Column { name, look } = &self.columns[place];
@@ -48,10 +51,10 @@ impl Chooser<'_> {
             Some(Look::Number) if rank == Some(1) => self.ask_about(place, |other| {
                 is_date(other) || is_epoch(other) || plain(&other.name) == "date"
             }),
-            Some(Look::Day) if !self.numbers(&CLOCK).is_empty() => {
+            Some(Look::Day) if rank != Some(0) => {
+                self.ask_about_finer(place);
                 return Some([found, self.numbers(&CLOCK)].concat());
             }
-            Some(Look::Day) if rank != Some(0) => self.ask_about_finer(place),
             _ => {}
         }
         Some(found)
