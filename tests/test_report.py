@@ -135,7 +135,7 @@ def drawn_width(page):
 def test_the_top_says_what_was_read_and_how_well_it_fits(visit, pages):
     fit = json.loads((pages / "shop.json").read_text())["training"]["fit"]
     header = visit("shop").inner_text("header")
-    for fact in ["3,000 sequences", "today.csv", "54 sequences", "less surprised"]:
+    for fact in ["3,000 sequences", "today.csv", "flagged\nof 54 sequences", "less surprised"]:
         assert fact in header
     assert f"{fit['bits_per_event']:.2f}" in header
     assert f"first-order chain: {fit['chain_bits_per_event']:.2f}" in header
@@ -240,6 +240,7 @@ def test_findings_are_grouped_and_each_is_traced(visit):
     page = visit("shop")
     assert page.locator("#findings li > b").all_inner_texts() == ["3", "1"]
     assert "<u>refund" in page.inner_text("#findings")
+    assert page.locator("header dd").first.inner_text() == "4"
     button = page.locator("#findings button").first
     button.click()
     assert page.inner_text("#panel h2") == "Case skip-0"
@@ -247,6 +248,12 @@ def test_findings_are_grouped_and_each_is_traced(visit):
     assert names(page, f"{STATE}.alarm") == {"cart"}
     page.get_by_role("button", name="Back").click()
     assert button.evaluate("button => button === document.activeElement")
+
+
+def test_a_note_of_several_lines_reads_as_one_paragraph(cli, pages):
+    page = cli("report", pages / "thin.json", pages / "shop.csv", "-o", "-", "--no-sizes").stdout
+    lead = re.search(r'id="findings">.*?</p>', page)[0]
+    assert "normal sequences" in lead and "\\n" not in lead
 
 
 def test_a_large_model_owns_up_to_what_it_hides_and_shows_more_on_request(visit):

@@ -66,8 +66,10 @@ def lists(_: Setup) -> None:
 
     events = walks(SEQUENCES).group_by("case", maintain_order=True).agg("event")["event"]
     shop = nerode.learn(SHOP_VISITS, quiet=True)
+    visits = shop.sample(SEQUENCES, observed=True)
     inputs = {
-        "shop visits": shop.sample(SEQUENCES, observed=True),
+        "shop visits": visits,
+        "shop visits, with an object for each event": [" ".join(one).split() for one in visits],
         "a random machine of 50 states": [[ACTIVITIES[e] for e in one] for one in events.to_list()],
     }
 

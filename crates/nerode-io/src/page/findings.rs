@@ -20,7 +20,7 @@ pub(super) fn section(
     if subject.has_training_data {
         lead.push_str(" The model was learned from these, so it takes them as normal. Give it new data to find what deviates.");
     } else if let Some(false_alarms) = summary.false_alarms {
-        put!(lead, " {}", Escaped(&false_alarms.to_string()));
+        put!(lead, " {}", Escaped(&false_alarms.to_string().replace('\n', " ")));
     }
     let mut body = String::from("<ol class=\"rows findings\">");
     for Group { reason, cause, count: cases, ids, example, .. } in

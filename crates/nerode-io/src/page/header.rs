@@ -11,8 +11,13 @@ use crate::drawing::markup::{Escaped, put};
 /// A difference in fit below this share is none.
 const NOTABLE_GAIN: f64 = 0.005;
 
-pub(super) fn header(subject: &Subject<'_>, title: &str, sections: &[Section]) -> String {
-    let (mut words, tiles) = match subject.automaton {
+pub(super) fn header(
+    subject: &Subject<'_>,
+    title: &str,
+    flagged: u64,
+    sections: &[Section],
+) -> String {
+    let (mut words, mut tiles) = match subject.automaton {
         Automaton::Pdfa(pdfa) => about_pdfa(pdfa),
         Automaton::Dfa(dfa) => about_dfa(dfa),
     };
@@ -20,11 +25,11 @@ pub(super) fn header(subject: &Subject<'_>, title: &str, sections: &[Section]) -
         let source =
             if data.source.is_empty() { "the data given".into() } else { isolated(&data.source) };
         if !subject.has_training_data {
-            put!(
-                words,
-                " It is set against {source}, with {}.",
-                counted(data.corpus.len() as u64, "sequence")
-            );
+            let checked = counted(data.corpus.len() as u64, "sequence");
+            put!(words, " It is set against {source}, with {checked}.");
+            // Under the data's name, a count of the training sequences would pass for the data's.
+            tiles.retain(|tile| tile.0 != "sequences");
+            tiles.insert(0, (format!("flagged<br>of {checked}"), count(flagged)));
         } else if !data.source.is_empty() && title != data.source {
             put!(words, " The data was read from {source}.");
         }

@@ -119,11 +119,13 @@ pub fn html(
         Automaton::Pdfa(_) => traffic::sections(&subject, &mut traces),
         Automaton::Dfa(_) => language::sections(&subject, &mut traces),
     };
+    let mut flagged = 0;
     if let Some(data) = data {
         checker.tally(data.corpus, progress)?;
         let summary = checker.summary();
+        flagged = summary.flagged;
         // What went wrong in new data is what its reader came for.
-        let place = if summary.flagged > 0 && !has_training_data { 0 } else { sections.len() };
+        let place = if flagged > 0 && !has_training_data { 0 } else { sections.len() };
         sections.insert(place, findings::section(&subject, data, &summary, &mut traces));
     }
     if let (Automaton::Pdfa(pdfa), Some(data), false) = (automaton, data, options.no_sizes) {
@@ -139,7 +141,7 @@ pub fn html(
     let named = data.map(|data| data.source.as_str()).filter(|source| !source.is_empty());
     let title = options.title.as_deref().or(named).unwrap_or("State machine");
     let mut page = head(title);
-    put!(page, "{}\n<main>\n{explorer}\n", header::header(&subject, title, &sections));
+    put!(page, "{}\n<main>\n{explorer}\n", header::header(&subject, title, flagged, &sections));
     for section in &sections {
         put!(page, "{section}\n");
     }
