@@ -38,6 +38,9 @@ pub struct Summary<'a> {
     /// With `lower_bound`, the range of the smallest size that fits the labels: this DFA's size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upper_bound: Option<usize>,
+    /// Why a DFA that fits every label is probably not the one that was wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caution: Option<&'static str>,
     /// How it was learned from labelled examples.
     #[serde(flatten)]
     pub training: Option<&'a Training>,
@@ -61,8 +64,25 @@ impl Dfa {
             over_characters: self.provenance.over_characters,
             regex: self.provenance.regex.as_deref(),
             upper_bound: self.provenance.training.as_ref().map(|_| self.learned_states()),
+            caution: self.caution(),
             training: self.provenance.training.as_ref(),
             extraction: self.provenance.extraction.as_ref(),
+        }
+    }
+
+    fn caution(&self) -> Option<&'static str> {
+        let training =
+            self.provenance.training.as_ref().filter(|_| self.provenance.extraction.is_none())?;
+        if self.learned_states() == 0 {
+            Some("it accepts nothing, since no example is accepted")
+        } else if self.states.len() == 1 && self.edges().count() == self.alphabet.len() {
+            Some(
+                "it accepts every sequence of these symbols; if that is wrong, add rejected strings, or use `nerode learn`, which needs none",
+            )
+        } else {
+            training.doubtful.then_some(
+                "many merges were guesses, so it is probably wrong; the examples are too few, or some labels are mistaken",
+            )
         }
     }
 }
@@ -86,13 +106,14 @@ impl Summary<'_> {
             ),
             ("Edges", format!("{}{guesses}", count(self.edges as u64))),
             ("Symbols", format!("{}: {}", count(self.symbols as u64), list(&self.alphabet))),
-            ("Minimal", self.minimality()),
         ];
+        rows.extend(self.extraction.is_none().then(|| ("Minimal", self.minimality())));
         rows.extend(self.regex.map(|regex| ("Regex", name(regex).into_owned())));
         if let Some(extraction) = self.extraction {
             rows.extend(extraction_rows(extraction));
         } else if let Some(training) = self.training {
             rows.extend(training_rows(training));
+            rows.extend(self.caution.map(|caution| ("Caution", caution.into())));
         }
         rows
     }
@@ -151,7 +172,7 @@ fn extraction_rows(extraction: &Extraction) -> Vec<(&'static str, String)> {
 fn at_most(bound: f64, delta: f64) -> String {
     // A bound is rounded up, to the two digits that are shown.
     let unit = 10f64.powf(bound.log10().floor() - 1.0);
-    let bound = ((bound / unit).ceil() * unit).min(1.0);
+    let bound = if bound > 0.0 { ((bound / unit).ceil() * unit).min(1.0) } else { 0.0 };
     format!("at most {}, with {} confidence", percent(bound), percent(1.0 - delta))
 }
 

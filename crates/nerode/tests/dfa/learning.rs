@@ -5,6 +5,7 @@ use nerode::learn::dfa::{LearnDfaOptions, Method, learn};
 use nerode::sequences::examples::Examples;
 use nerode::{Dfa, Progress};
 use rand::RngExt;
+use rand::seq::IndexedRandom;
 
 use crate::support::*;
 
@@ -118,6 +119,25 @@ fn exact_agrees_with_exhaustive_search() {
     assert!(beaten > 20, "the greedy methods must fail sometimes, or this tests little");
 }
 
+/// Here the clique lies deep in the tree, which exhaustive search is too small for. Symbols in
+/// another order lead the search another way, to the same size.
+#[test]
+fn exact_finds_one_size_whatever_the_symbols_are_called() {
+    for case in 0..300 {
+        let random = &mut seeded(case);
+        let target = random_dfa(random, "abc", 9, 0.15);
+        let texts = random_texts(random, case, "abc", [8, 40, 16][case as usize % 3], 9);
+        let mirrored = Dfa::new(names("cba").into_iter().collect(), target.states().to_vec());
+        let mirror = |text: &str| text.replace('a', "C").replace('c', "a").to_lowercase();
+        let mirrored_texts: Vec<_> = texts.iter().map(|(text, all)| (mirror(text), *all)).collect();
+        let dfa = learned(&examples_of(&target, &texts), Method::Exact);
+        let twin = learned(&examples_of(&mirrored.unwrap(), &mirrored_texts), Method::Exact);
+        assert!(fits(&dfa, &target, &texts) && dfa.provenance.proved_minimal, "case {case}");
+        assert_eq!(dfa.learned_states(), twin.learned_states(), "case {case}");
+        assert!(dfa.learned_states() <= target.minimize().learned_states(), "case {case}");
+    }
+}
+
 #[test]
 fn exact_returns_its_best_model_and_both_bounds_when_the_budget_runs_out() {
     let (mut examples, random) = (Examples::default(), &mut seeded(1));
@@ -166,6 +186,26 @@ fn evidence_finds_a_large_random_target_at_any_number_of_threads() {
     let fresh = Sampler::new(&target, None, 1).unwrap().examples(5000);
     assert!(dfa.evaluate(&fresh, 0.05).unwrap().nsp_error < 0.002);
     assert_eq!(dfa, with_threads(3));
+}
+
+/// The first attempt goes astray on some of these.
+#[test]
+fn evidence_finds_most_targets_from_sparse_strings_and_owns_up_to_the_rest() {
+    let (texts, mut solved) = (all_texts("ab", 15), 0);
+    for case in 0..10 {
+        let random = &mut seeded(case);
+        let target = random_dfa(random, "ab", 80, 0.0);
+        let mut draw = |count| {
+            let drawn = texts.sample(random, count).map(|text| (text.clone(), false));
+            examples_of(&target, &drawn.collect::<Vec<_>>())
+        };
+        let dfa = learned(&draw(2500), Method::Evidence);
+        let error = dfa.evaluate(&draw(1000), 0.05).unwrap().nsp_error;
+        let doubtful = dfa.provenance.training.unwrap().doubtful;
+        assert!(if doubtful { error > 0.02 } else { error < 0.2 }, "case {case}: {error}");
+        solved += usize::from(error < 0.02);
+    }
+    assert!(solved >= 8, "{solved}");
 }
 
 #[test]

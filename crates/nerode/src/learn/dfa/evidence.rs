@@ -12,24 +12,29 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use hashbrown::HashMap;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use super::graph::{DEAD, NodeId, ROOT};
+use super::graph::{DEAD, NodeId};
 use super::merger::{Candidate, Merger};
 use super::probe::{NAT, Probe, Rivals, Surprise};
 use super::work_limit;
 use crate::{Progress, Result};
 
-/// The log odds at which a merge is made at once.
-const SURE: f64 = 7.0;
+/// The score in nats that the best of many wrong merges has by chance.
+const CHANCE_SCORE: f64 = 4.0;
+/// The doubt of a search that is on course: so much, and a share of its states.
+const USUAL_DOUBT: f64 = 6.0;
+const DOUBT_PER_STATE: f64 = 0.02;
+/// The most rivals that are remembered for a candidate.
+const SHORTLIST: usize = 64;
 /// When nothing is sure, this share of the doubtful merges is made before all are weighed again.
 const BOLD_SHARE: f64 = 0.1;
 /// The least log odds of a merge below a candidate.
 const ANCHOR_ODDS: f64 = 4.0;
 /// The nodes below a doubtful candidate that are tried for a sure merge.
 const ANCHOR_TRIES: usize = 64;
-/// Added to the states so far, which at first say little about how many there are.
-const FEWEST_STATES: usize = 8;
 /// The share of the work limit up to which a candidate is put off if it is doubtful.
 const DOUBT_UNTIL: f64 = 0.3;
 /// The share up to which anchors are looked for.
@@ -42,32 +47,14 @@ const WORK_PER_WEIGHING: u64 = 20;
 /// Candidates' weight times rivals from which probing is worth sharing among threads.
 const PARALLEL_WORK: usize = 4096;
 
-/// Merges until no candidate is left. Returns whether the work limit cut the search short.
-pub(super) fn run(
-    merger: &mut Merger<'_>,
-    surprise: &Surprise,
-    progress: Progress<'_>,
-) -> Result<bool> {
-    // Only then can no merge strand a state, wherever in a tree it is made.
-    let can_anchor = merger.sample.is_all_accepted_with_sets();
-    let mut search = Search {
-        can_anchor,
-        merger,
-        surprise,
-        progress,
-        rivals: Rivals::default(),
-        waiting: HashMap::new(),
-        queue: BinaryHeap::new(),
-        arrivals: 0,
-        novelty: 0.5,
-    };
-    search.rivals.add(ROOT, search.merger.graph[ROOT].label);
-    search.welcome(search.merger.candidates_of(ROOT).collect());
-    search.decide_queue()?;
-    while !search.waiting.is_empty() {
-        search.decide_doubtful()?;
-    }
-    Ok(search.spent() > HURRY_FROM)
+/// How readily a search believes in a merge.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Temper {
+    /// The log odds at which it is made at once.
+    pub sure: f64,
+    /// The states that are thought to be still undiscovered. The more there are, the less likely
+    /// two are to match by sharing a successor.
+    pub more_states: usize,
 }
 
 /// What can be done with a doubtful candidate.
@@ -77,22 +64,99 @@ enum Move {
     Anchor,
 }
 
-struct Search<'a, 'b> {
-    merger: &'a mut Merger<'b>,
+#[derive(Clone)]
+pub(super) struct Search<'a> {
+    pub merger: Merger<'a>,
+    /// The merges' scores in nats, less what chance explains.
+    pub gain: f64,
+    /// How many of the merges are wrong, if their odds are to be believed.
+    doubt: f64,
+    pub can_anchor: bool,
+    temper: Temper,
     surprise: &'a Surprise,
     progress: Progress<'a>,
     rivals: Rivals,
     /// Each candidate with its place in the order of arrival, which breaks ties.
     waiting: HashMap<NodeId, (u32, Candidate)>,
+    /// For a candidate that was put off: how many states it has met, and those that it may be. A
+    /// conflict never goes away, so the others are not tried again.
+    shortlists: HashMap<NodeId, (usize, Vec<NodeId>)>,
     /// Candidates that are new or have grown, heaviest first.
     queue: BinaryHeap<(u32, Reverse<u32>, NodeId)>,
     arrivals: u32,
     /// The share of recent decisions that were promotions.
     novelty: f64,
-    can_anchor: bool,
+    /// The same for the same set of merged candidates, in whatever order.
+    fingerprint: u64,
 }
 
-impl Search<'_, '_> {
+impl<'a> Search<'a> {
+    /// Starts with the sure decisions.
+    pub fn new(
+        merger: Merger<'a>,
+        surprise: &'a Surprise,
+        temper: Temper,
+        progress: Progress<'a>,
+    ) -> Result<Self> {
+        let mut search = Self {
+            // Only then can no merge strand a state, wherever in a tree it is made.
+            can_anchor: merger.sample.is_all_accepted_with_sets(),
+            merger,
+            gain: 0.0,
+            doubt: 0.0,
+            temper,
+            surprise,
+            progress,
+            rivals: Rivals::default(),
+            waiting: HashMap::new(),
+            shortlists: HashMap::new(),
+            queue: BinaryHeap::new(),
+            arrivals: 0,
+            novelty: 0.5,
+            fingerprint: 0,
+        };
+        for state in search.merger.permanent.clone() {
+            search.rivals.add(state, search.merger.graph[state].label);
+            search.welcome(search.merger.candidates_of(state).collect());
+        }
+        search.decide_queue()?;
+        Ok(search)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Whether so many merges were doubtful that an early one may have been wrong.
+    pub fn is_astray(&self) -> bool {
+        self.doubt > self.usual_doubt()
+    }
+
+    /// Whether so many were that the result is a guess.
+    pub fn is_lost(&self) -> bool {
+        self.doubt > 2.0 * self.usual_doubt()
+    }
+
+    fn usual_doubt(&self) -> f64 {
+        USUAL_DOUBT + DOUBT_PER_STATE * self.merger.permanent.len() as f64
+    }
+
+    /// Whether the work limit cut the search short.
+    pub fn was_hurried(&self) -> bool {
+        self.spent() > HURRY_FROM
+    }
+
+    /// What the fingerprint will be once `node` is merged.
+    pub fn fingerprint_with(&self, node: NodeId) -> u64 {
+        self.fingerprint ^ Xoshiro256PlusPlus::seed_from_u64(node.into()).next_u64()
+    }
+
+    /// Makes a candidate's likeliest merge, and the sure decisions that follow.
+    pub fn force(&mut self, node: NodeId) -> Result<()> {
+        self.decide(node, f64::NEG_INFINITY)?;
+        self.decide_queue()
+    }
+
     fn welcome(&mut self, candidates: Vec<Candidate>) {
         for candidate in candidates {
             self.merger.graph[candidate.node].waiting = true;
@@ -117,26 +181,34 @@ impl Search<'_, '_> {
     fn decide_queue(&mut self) -> Result<()> {
         while let Some((weight, _, node)) = self.queue.pop() {
             if weight == self.merger.graph[node].weight {
-                self.decide(node, SURE)?;
+                self.decide(node, self.temper.sure)?;
             }
         }
         Ok(())
     }
 
-    /// Weighs all that were put off again, and makes the likeliest of their merges.
-    fn decide_doubtful(&mut self) -> Result<()> {
+    /// Weighs all that were put off again. Returns those that stay doubtful, with their odds.
+    pub fn weigh(&mut self) -> Result<Vec<(f64, NodeId)>> {
         let mut doubtful: Vec<(u32, Candidate)> = self.waiting.values().copied().collect();
         doubtful.sort_unstable_by_key(|&(arrival, candidate)| {
             (Reverse(self.merger.graph[candidate.node].weight), arrival)
         });
         let mut moves = Vec::new();
         for &(_, candidate) in &doubtful {
-            let odds = self.decide(candidate.node, SURE)?;
-            moves.extend(odds.map(|odds| (odds, Move::Merge, candidate.node)));
+            let odds = self.decide(candidate.node, self.temper.sure)?;
+            moves.extend(odds.map(|odds| (odds, candidate.node)));
             self.decide_queue()?;
         }
-        let share = (doubtful.len() as f64 * (BOLD_SHARE + self.spent())).ceil() as usize;
-        let bold = share.saturating_sub(doubtful.len() - moves.len());
+        Ok(moves)
+    }
+
+    /// Makes the likeliest of the doubtful merges.
+    pub fn decide_doubtful(&mut self) -> Result<()> {
+        let doubtful = self.waiting.len();
+        let merges = self.weigh()?.into_iter();
+        let mut moves: Vec<_> = merges.map(|(odds, node)| (odds, Move::Merge, node)).collect();
+        let share = (doubtful as f64 * (BOLD_SHARE + self.spent())).ceil() as usize;
+        let bold = share.saturating_sub(doubtful - moves.len());
         if bold > 0 && self.can_anchor {
             for at in 0..moves.len() {
                 let (.., node) = moves[at];
@@ -164,8 +236,8 @@ impl Search<'_, '_> {
         if self.merger.is_open(candidate) {
             let mut scores = self.scores(node);
             loop {
-                let Some(&(_, best)) = scores.first() else {
-                    self.merger.promote(candidate);
+                let Some(&(score, best)) = scores.first() else {
+                    self.merger.promote(candidate.node);
                     self.rivals.add(node, self.merger.graph[node].label);
                     self.novelty += (1.0 - self.novelty) / 32.0;
                     break;
@@ -174,8 +246,15 @@ impl Search<'_, '_> {
                 if self.merger.merge(candidate, best) {
                     if odds < needed && self.spent() < DOUBT_UNTIL {
                         self.merger.undo(0);
+                        if scores.len() <= SHORTLIST {
+                            let states = scores.iter().map(|&(_, state)| state).collect();
+                            self.shortlists.insert(node, (self.merger.permanent.len(), states));
+                        }
                         return Ok(Some(odds));
                     }
+                    self.gain += f64::from(score) / NAT - CHANCE_SCORE;
+                    self.doubt += (1.0 + odds.exp()).recip();
+                    self.fingerprint = self.fingerprint_with(node);
                     self.novelty -= self.novelty / 32.0;
                     break;
                 }
@@ -204,7 +283,9 @@ impl Search<'_, '_> {
         let mut below: VecDeque<Candidate> = self.merger.candidates_of(root).collect();
         let (mut best, mut needed) = (None, ANCHOR_ODDS);
         for _ in 0..ANCHOR_TRIES {
-            let Some(candidate) = below.pop_front().filter(|_| needed < SURE) else { break };
+            let Some(candidate) = below.pop_front().filter(|_| needed < self.temper.sure) else {
+                break;
+            };
             let scores = self.scores(candidate.node);
             if let Some(&(_, state)) = scores.first() {
                 let odds = self.odds(&scores);
@@ -220,15 +301,17 @@ impl Search<'_, '_> {
 
     /// The states that no probe rules out for a candidate, best first.
     fn scores(&mut self, node: NodeId) -> Vec<(u32, NodeId)> {
-        let Merger { sample, graph, permanent, .. } = &*self.merger;
+        let Merger { sample, graph, permanent, .. } = &self.merger;
         let most = match self.spent() {
             ..=HURRY_FROM => usize::MAX,
             ..1.0 => HURRIED_RIVALS,
             _ => 0,
         };
-        let rivals: Vec<NodeId> =
-            self.rivals.of(graph[node].label).take(most).chain([DEAD]).collect();
-        let among = permanent.len() + FEWEST_STATES;
+        let rivals: Vec<NodeId> = match self.shortlists.remove(&node) {
+            Some((met, left)) => left.iter().chain(&permanent[met..]).copied().take(most).collect(),
+            None => self.rivals.of(graph[node].label).take(most).chain([DEAD]).collect(),
+        };
+        let among = permanent.len() + self.temper.more_states;
         let probe_all = |states: &[NodeId]| {
             let mut probe = Probe::new(sample, graph, self.surprise);
             let fits =

@@ -28,6 +28,7 @@ enum Change {
 
 struct Conflict;
 
+#[derive(Clone)]
 pub(super) struct Merger<'a> {
     pub sample: &'a Sample<'a>,
     pub graph: Graph,
@@ -44,12 +45,17 @@ pub(super) struct Merger<'a> {
 
 impl<'a> Merger<'a> {
     /// Starts with the root as the only permanent state.
-    pub fn new(sample: &'a Sample<'a>, mut graph: Graph) -> Self {
-        graph[ROOT].permanent = true;
+    pub fn new(sample: &'a Sample<'a>, graph: Graph) -> Self {
+        Self::with_states(sample, graph, &[ROOT])
+    }
+
+    /// Starts with live nodes as permanent states, wherever they lie. The root must be the first.
+    pub fn with_states(sample: &'a Sample<'a>, mut graph: Graph, states: &[NodeId]) -> Self {
+        states.iter().for_each(|&state| graph[state].permanent = true);
         Self {
             sample,
             graph,
-            permanent: vec![ROOT],
+            permanent: states.to_vec(),
             work: 0,
             log: Vec::new(),
             frames: Vec::new(),
@@ -70,10 +76,10 @@ impl<'a> Merger<'a> {
             && self.graph.target(candidate.parent, candidate.symbol) == Some(candidate.node)
     }
 
-    /// Makes a candidate a state of its own.
-    pub fn promote(&mut self, candidate: Candidate) {
-        self.graph[candidate.node].permanent = true;
-        self.permanent.push(candidate.node);
+    /// Makes a node a state of its own.
+    pub fn promote(&mut self, node: NodeId) {
+        self.graph[node].permanent = true;
+        self.permanent.push(node);
         self.log.push(Change::Promotion);
     }
 
@@ -230,7 +236,7 @@ impl<'a> Merger<'a> {
     }
 
     /// Whether `state` reaches a node that may accept, or that has a link still to be decided.
-    fn can_accept_from(&self, state: NodeId) -> bool {
+    pub fn can_accept_from(&self, state: NodeId) -> bool {
         let is_way_out = |node: NodeId| {
             let Facts { label, permanent, .. } = self.graph[node];
             !permanent
@@ -302,7 +308,7 @@ mod tests {
             }
             match fitting {
                 Some(state) => assert!(merger.merge(candidate, state)),
-                None => merger.promote(candidate),
+                None => merger.promote(candidate.node),
             }
         }
         merger.undo(0);

@@ -4,6 +4,7 @@
 //! states in the order that a method chooses. Every method's result fits every training label.
 
 mod acyclic;
+mod attempts;
 mod clique;
 mod evidence;
 mod exact;
@@ -54,6 +55,9 @@ pub struct Training {
     pub lower_bound: usize,
     /// Whether the search ran out of steps and settled for less.
     pub out_of_budget: bool,
+    /// Whether so many merges were guesses that the examples are probably too few, or some wrong.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub doubtful: bool,
     /// The [Occam bound](occam_bound) on the share of new examples with a wrong label.
     pub occam_bound: f64,
     /// The fit to the examples that were held out, if any were.
@@ -92,7 +96,7 @@ pub fn learn(
         // A contradiction is an error wherever its two sides fall.
         sample.prefix_tree(&[&chosen[..], &held_out].concat(), progress)?;
     }
-    let (Bounds { best: mut dfa, lower }, out_of_budget) =
+    let Fitted { bounds: Bounds { best: mut dfa, lower }, out_of_budget, doubtful } =
         fit(&sample, &chosen, options, progress)?;
     let holdout = if held_out.is_empty() {
         None
@@ -111,59 +115,95 @@ pub fn learn(
         events: chosen.iter().map(|&index| examples.symbols(index).len() as u64).sum(),
         lower_bound: lower,
         out_of_budget,
+        doubtful,
         occam_bound: occam_bound(states, dfa.alphabet().len(), sequences, options.delta),
         holdout,
     });
     Ok(dfa)
 }
 
-/// The DFA of the `chosen` examples with its lower bound, and whether the budget ran out.
+/// A DFA that fits, with its lower bound, and how the search for it went.
+struct Fitted {
+    bounds: Bounds,
+    out_of_budget: bool,
+    doubtful: bool,
+}
+
 fn fit(
     sample: &Sample<'_>,
     chosen: &[usize],
     options: &LearnDfaOptions,
     progress: Progress<'_>,
-) -> Result<(Bounds, bool)> {
+) -> Result<Fitted> {
     let tree = sample.prefix_tree(chosen, progress)?;
+    let plain = |best, lower| Fitted {
+        bounds: Bounds { best, lower },
+        out_of_budget: false,
+        doubtful: false,
+    };
     if !tree[ROOT].live {
-        let best = Dfa::from_sound_parts(sample.alphabet.clone(), vec![State::default()]);
-        return Ok((Bounds { best, lower: 0 }, false));
+        return Ok(plain(
+            Dfa::from_sound_parts(sample.alphabet.clone(), vec![State::default()]),
+            0,
+        ));
     }
     let surprise = Surprise::new(sample, &tree);
-    let mut out_of_budget = false;
-    let best = match options.method {
+    let dfa = match options.method {
         Method::Acyclic => acyclic::learn(sample, chosen, &tree, progress)?,
         Method::StateMerge => {
             let mut merger = Merger::new(sample, tree.clone());
             state_merge::run(&mut merger, progress)?;
             finish(&merger, Guess::SelfLoop)
         }
-        Method::Evidence | Method::Exact => {
-            let mut merger = Merger::new(sample, tree.clone());
-            out_of_budget = evidence::run(&mut merger, &surprise, progress)?;
-            let dfa = finish(&merger, Guess::Likeliest);
-            // States that were never compared may be equal.
-            if out_of_budget { dfa.minimize() } else { dfa }
+        Method::Evidence => {
+            let budget = if tree.len() <= SMALL_TREE { SMALL_BUDGET } else { 0 };
+            return smallest(sample, tree, &surprise, budget, progress);
+        }
+        Method::Exact => {
+            let budget = options.budget.saturating_mul(1_000_000);
+            let found = smallest(sample, tree, &surprise, budget, progress)?;
+            return Ok(Fitted { out_of_budget: found.bounds.is_open(), ..found });
         }
     };
-    let mut bounds = Bounds { lower: clique::lower_bound(sample, &tree, &surprise, &best), best };
-    let size = bounds.best.learned_states();
-    if matches!(options.method, Method::Evidence | Method::Exact) && bounds.lower < size {
+    let lower = clique::find(sample, &tree, &surprise, &dfa).len();
+    Ok(plain(dfa, lower))
+}
+
+/// The smallest of the evidence method's result and some second opinions, the last of which is an
+/// exact search of `budget` steps.
+fn smallest(
+    sample: &Sample<'_>,
+    tree: Graph,
+    surprise: &Surprise,
+    budget: u64,
+    progress: Progress<'_>,
+) -> Result<Fitted> {
+    let weigh = |states| attempts::run(sample, &tree, surprise, states, budget / 8, progress);
+    let search = weigh(&[ROOT])?;
+    let (out_of_budget, is_lost) = (search.was_hurried(), search.is_lost());
+    let dfa = finish(&search.merger, Guess::Likeliest);
+    drop(search);
+    // States that were never compared may be equal.
+    let best = if out_of_budget { dfa.minimize() } else { dfa };
+    let clique = clique::find(sample, &tree, surprise, &best);
+    let mut bounds = Bounds { best, lower: clique.len() };
+    if bounds.is_open() {
         let mut merger = Merger::new(sample, tree.clone());
-        if nested::run(&mut merger, size, progress)? {
+        if nested::run(&mut merger, bounds.best.learned_states(), progress)? {
             bounds.best = finish(&merger, Guess::Likeliest).minimize();
         }
     }
-    let budget = match options.method {
-        Method::Exact => options.budget.saturating_mul(1_000_000),
-        Method::Evidence if tree.len() <= SMALL_TREE => SMALL_BUDGET,
-        _ => 0,
-    };
-    exact::narrow(&mut Merger::new(sample, tree), &surprise, &mut bounds, budget, progress)?;
-    if options.method == Method::Exact {
-        out_of_budget = bounds.lower < bounds.best.learned_states();
+    // Most wrong merges are made because the right state has not been found yet.
+    if bounds.is_open() && budget > 0 && sample.is_all_accepted_with_sets() {
+        let merger = weigh(&clique)?.merger;
+        if merger.permanent.len() < bounds.best.learned_states() {
+            bounds.best = finish(&merger, Guess::Likeliest);
+        }
     }
-    Ok((bounds, out_of_budget))
+    let merger = Merger::with_states(sample, tree, &clique);
+    exact::narrow(merger, surprise, &mut bounds, budget, progress)?;
+    let doubtful = is_lost && bounds.best.learned_states() > 2 * bounds.lower;
+    Ok(Fitted { bounds, out_of_budget, doubtful })
 }
 
 /// The examples to learn from and those held out, drawn with a fixed seed.

@@ -54,7 +54,7 @@ pub(super) fn run(merger: &mut Merger<'_>, size: usize, progress: Progress<'_>) 
             usual.into_iter().chain(ancestors).find(|&(_, state)| merger.merge(candidate, state));
         *habit = fitting.map_or(Habit::Opens, |(steps, _)| Habit::Returns(steps));
         if fitting.is_none() {
-            merger.promote(candidate);
+            merger.promote(candidate.node);
             parents.insert(candidate.node, candidate.parent);
         }
         found = merger.commit().0;

@@ -1,5 +1,7 @@
 //! Comparing two nodes without changing anything: many can be tried at once, and most fail early.
 
+use std::sync::LazyLock;
+
 use hashbrown::HashMap;
 
 use super::graph::{DEAD, Graph, Link, NodeId};
@@ -54,6 +56,12 @@ const CERTAIN: u32 = 1 << 16;
 /// One part in this many of all matches counts without levelling off.
 const UNCAPPED_SHARE: u32 = 32;
 
+/// By score x: the score of ln(1 + e^−x), as far as that is above zero.
+static SOFTPLUS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let softplus = |x: u32| (NAT * (-f64::from(x) / NAT).exp().ln_1p()).round() as u8;
+    (0..).map(softplus).take_while(|&score| score > 0).collect()
+});
+
 impl<'a> Probe<'a> {
     pub fn new(sample: &'a Sample<'a>, graph: &'a Graph, surprise: &'a Surprise) -> Self {
         Self { sample, graph, surprise, pairs: Vec::new(), matches: Vec::new(), work: 0 }
@@ -74,22 +82,19 @@ impl<'a> Probe<'a> {
         if let [(_, only)] = self.matches[..] {
             return Some(only + only / UNCAPPED_SHARE);
         }
-        let chance = 1.0 / states as f64;
+        // With c for the chance, this is −ln(c + (1 − c) e^−score).
+        let most = (NAT * (states as f64 - 1.0).ln()) as u32;
+        let softplus = &SOFTPLUS[..];
+        let softened = |gap: u32| softplus.get(gap as usize).map_or(0, |&less| u32::from(less));
         let through_link = |score: u32| {
-            let unmatched = (-f64::from(score) / NAT).exp();
-            (-NAT * (chance + (1.0 - chance) * unmatched).ln()).round() as u32
+            (score.min(most) + softened(most)).saturating_sub(softened(score.abs_diff(most)))
         };
-        let most = through_link(CERTAIN);
         let labels = self.matches.iter().filter(|&&(_, score)| score != CERTAIN);
         let whole = labels.fold(0, |sum: u32, &(_, score)| sum.saturating_add(score));
         for at in (1..self.matches.len()).rev() {
             let (parent, score) = self.matches[at];
             let parent = &mut self.matches[parent as usize].1;
-            *parent = parent.saturating_add(match score {
-                0 => 0,
-                _ if score > 2 * most + 1000 => most,
-                _ => through_link(score),
-            });
+            *parent = parent.saturating_add(through_link(score));
         }
         Some(self.matches[0].1.saturating_add(whole / UNCAPPED_SHARE))
     }
@@ -142,7 +147,7 @@ impl<'a> Probe<'a> {
 }
 
 /// Nodes filed by label, so that those with another set of symbols are never looked at.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(super) struct Rivals {
     all: Vec<NodeId>,
     without_set: Vec<NodeId>,

@@ -32,7 +32,7 @@ pub(super) fn run(merger: &mut Merger<'_>, progress: Progress<'_>) -> Result<()>
         }
         let label = merger.graph[candidate.node].label;
         if !rivals.of(label).chain([DEAD]).any(|state| merger.merge(candidate, state)) {
-            merger.promote(candidate);
+            merger.promote(candidate.node);
             rivals.add(candidate.node, label);
         }
         found = merger.commit().0;
