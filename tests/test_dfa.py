@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 
 import pytest
 
@@ -133,3 +134,24 @@ def test_a_stray_first_line_does_not_turn_examples_into_plain_text(cli, compiled
 
 def test_plain_sequences_are_sent_to_the_other_learner(cli):
     assert "nerode learn" in cli("learn-dfa", "-", stdin='["a", "b"]\n', status=2).stderr
+
+
+def test_a_model_that_fits_but_means_little_says_so(cli):
+    def summary(pairs):
+        lines = (json.dumps({"symbols": list(text), "accept": label}) for text, label in pairs)
+        return cli("learn-dfa", "-", stdin="\n".join(lines)).stdout
+
+    rng = random.Random(0)
+    texts = [f"{number:b}"[1:] for number in rng.sample(range(1, 1 << 14), 1000)]
+    assert "accepts every sequence" in summary((text, True) for text in texts)
+    assert "accepts nothing" in summary((text, False) for text in texts)
+    assert "Caution" not in summary((text, text.count("1") % 3 == 0) for text in texts)
+    noisy = [(text, (text.count("1") % 3 == 0) != (rng.random() < 0.05)) for text in texts]
+    assert "probably wrong" in summary(noisy)
+
+
+@pytest.mark.parametrize(
+    ("regex", "text"), [("(?i)été", "ÉtÉ"), (r"\p{Greek}+", "λόγος"), (r"[\p{Han}a]+", "a語")]
+)
+def test_a_regex_brings_the_characters_that_it_needs(cli, compiled, regex, text):
+    assert parsed(cli("predict", compiled(regex), text, "--json"))[0]["accepted"]

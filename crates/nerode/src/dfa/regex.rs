@@ -17,6 +17,7 @@ use crate::{Alphabet, Error, Result, StateId, Symbol};
 const MAX_BYTES: usize = 128 << 20;
 /// A range in a class brings all its characters into the alphabet, up to this many.
 const MAX_RANGE: u32 = 1 << 15;
+const PRINTABLE: std::ops::RangeInclusive<char> = ' '..='~';
 
 /// The minimal DFA of the texts that `pattern` matches from end to end, in the syntax of the
 /// `regex` crate.
@@ -34,17 +35,17 @@ pub fn compile(pattern: &str, alphabet: Option<&str>) -> Result<Dfa> {
     let ast = ast::parse::Parser::new().parse(pattern).map_err(|cause| invalid(&cause))?;
     let hir = hir::translate::Translator::new().translate(pattern, &ast);
     let hir = hir.map_err(|cause| invalid(&cause))?;
-    let Ok(named) = ast::visit(&ast, Named::default());
+    let Ok(named) = ast::visit(&ast, Named { pattern, ..Named::default() });
     let characters: BTreeSet<char> = match alphabet {
         Some(given) => given.chars().collect(),
-        None => (' '..='~').chain(named.in_classes).chain(named.alone.iter().copied()).collect(),
+        None => PRINTABLE.chain(named.all()).collect(),
     };
     if let Some(missing) = named.alone.difference(&characters).next() {
         return Err(Error::InvalidOption(format!(
             "the regex has the character {missing:?}, which is not in the alphabet; add it there"
         )));
     }
-    let class = ClassUnicode::new(characters.iter().map(|&c| ClassUnicodeRange::new(c, c)));
+    let class = class_of(characters.iter().copied());
     let names: Alphabet = characters.iter().map(char::to_string).collect();
     let states = determinize(&restricted(&hir, &class), &names)?;
     let mut dfa = Dfa::from_sound_parts(names, states).minimize();
@@ -60,12 +61,43 @@ pub fn compile(pattern: &str, alphabet: Option<&str>) -> Result<Dfa> {
 
 /// The characters that a pattern writes out.
 #[derive(Default)]
-struct Named {
+struct Named<'a> {
+    pattern: &'a str,
     alone: BTreeSet<char>,
     in_classes: BTreeSet<char>,
+    ignores_case: bool,
 }
 
-impl ast::Visitor for Named {
+impl Named<'_> {
+    fn all(&self) -> Vec<char> {
+        let written = self.alone.union(&self.in_classes).copied();
+        // ASCII letters have both cases already, and would bring in the likes of the Kelvin sign.
+        let mut folded = class_of(written.clone().filter(|c| self.ignores_case && !c.is_ascii()));
+        folded.case_fold_simple();
+        written.chain(characters_of(&folded)).collect()
+    }
+
+    /// A class such as `\p{Greek}` names its characters if it would otherwise be empty.
+    fn add_script(&mut self, class: &ast::ClassUnicode) {
+        let ast = Ast::class_unicode(class.clone());
+        let hir = hir::translate::Translator::new().translate(self.pattern, &ast);
+        if let Ok(HirKind::Class(Class::Unicode(class))) = hir.map(Hir::into_kind)
+            && !characters_of(&class).any(|c| PRINTABLE.contains(&c))
+        {
+            self.in_classes.extend(characters_of(&class));
+        }
+    }
+}
+
+fn class_of(characters: impl Iterator<Item = char>) -> ClassUnicode {
+    ClassUnicode::new(characters.map(|c| ClassUnicodeRange::new(c, c)))
+}
+
+fn characters_of(class: &ClassUnicode) -> impl Iterator<Item = char> {
+    class.iter().flat_map(|range| range.start()..=range.end())
+}
+
+impl ast::Visitor for Named<'_> {
     type Output = Self;
     type Err = std::convert::Infallible;
 
@@ -74,8 +106,13 @@ impl ast::Visitor for Named {
     }
 
     fn visit_pre(&mut self, ast: &Ast) -> std::result::Result<(), Self::Err> {
-        if let Ast::Literal(literal) = ast {
-            self.alone.insert(literal.c);
+        let folds = |flags: &ast::Flags| flags.flag_state(ast::Flag::CaseInsensitive) == Some(true);
+        match ast {
+            Ast::Literal(literal) => self.alone.extend([literal.c]),
+            Ast::ClassUnicode(class) => self.add_script(class),
+            Ast::Flags(set) => self.ignores_case |= folds(&set.flags),
+            Ast::Group(group) => self.ignores_case |= group.flags().is_some_and(folds),
+            _ => {}
         }
         Ok(())
     }
@@ -92,6 +129,7 @@ impl ast::Visitor for Named {
                 self.in_classes.extend(range.start.c..=range.end.c);
             }
             ClassSetItem::Range(range) => self.in_classes.extend([range.start.c, range.end.c]),
+            ClassSetItem::Unicode(class) => self.add_script(class),
             _ => {}
         }
         Ok(())
