@@ -14,6 +14,8 @@ use crate::{Corpus, Dfa, Error, Progress, Result, Symbol};
 
 /// A finite language is always checked in full if it has no more prefixes than this.
 const CHEAP_PROOF: usize = 1000;
+/// A user who can afford many samples gets thorough tests too.
+const TEST_QUERIES_PER_SAMPLE: usize = 5;
 
 /// What [`extract`] found.
 #[derive(Clone, Debug)]
@@ -170,12 +172,14 @@ impl Run<'_> {
 
     fn active(&mut self) -> Result<(Dfa, Ending, Test)> {
         self.draw_samples(1.0 / 3.0)?;
-        let mut learner = Learner::new(&self.oracle, self.seeds.next());
+        let budget = self.options.queries.budget();
+        let thoroughness =
+            (TEST_QUERIES_PER_SAMPLE * self.options.queries.samples).min(budget / 10);
+        let mut learner = Learner::new(&self.oracle, thoroughness, self.seeds.next());
         let mut earlier: Vec<Dfa> = Vec::new();
         // A test that fails is learned from, and a fresh one follows. The tests share δ.
         for attempt in 1.. {
             let delta = self.options.delta / f64::from(attempt) / f64::from(attempt + 1);
-            let budget = self.options.queries.budget();
             let reserve = (self.wanted_tests() * self.sample_cost()).min(budget / 5);
             self.oracle.limit = budget - reserve;
             let passed = self.learn(&mut learner, &mut earlier)?;

@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Truncation;
+use crate::dfa::bounds::check_fraction;
 use crate::{Error, Result};
 
 const DEFAULT_MAX_QUERIES: usize = 20_000;
@@ -110,9 +111,7 @@ impl Default for ExtractOptions {
 impl ExtractOptions {
     /// Fails if an option is out of range.
     pub fn validate(&self) -> Result<()> {
-        if !(self.delta > 0.0 && self.delta < 1.0) {
-            return Err(Error::InvalidOption("delta must be above 0 and below 1".into()));
-        }
+        check_fraction("delta", self.delta)?;
         within("test-samples", self.test_samples.unwrap_or(0), 0, SAMPLE_LIMIT)?;
         self.queries.validate()
     }

@@ -30,6 +30,8 @@ pub(super) struct Branch {
     probability_bits: u64,
 }
 
+/// So many children are found faster by looking through them than by a hash.
+const SCANNED: usize = 8;
 const OUTSIDE: StateId = StateId(u32::MAX);
 
 impl Branch {
@@ -81,7 +83,8 @@ type WayOut = (usize, Option<Symbol>);
 #[derive(Default)]
 pub(super) struct Tree {
     nodes: Vec<Node>,
-    children: HashMap<Question, NodeId>,
+    /// The children after each node's first [`SCANNED`].
+    later_children: HashMap<Question, NodeId>,
     replies: Interned<Reply>,
     rows: Interned<Row>,
     /// By the hash of a set of allowed symbols: the shortest way to an end from any prefix with it.
@@ -115,7 +118,11 @@ impl Tree {
     }
 
     pub fn child(&self, node: NodeId, symbol: Symbol) -> Option<NodeId> {
-        self.children.get(&(node, symbol)).copied()
+        let children = &self[node].children;
+        match children.iter().take(SCANNED).find(|child| child.0 == symbol) {
+            None if children.len() > SCANNED => self.later_children.get(&(node, symbol)).copied(),
+            found => found.map(|child| child.1),
+        }
     }
 
     pub fn row(&self, node: NodeId) -> &Row {
@@ -227,7 +234,9 @@ impl Tree {
             (length, place) = (self[parent].length + 1, branch.place());
             log_prob = self[parent].log_prob + branch.probability().ln();
             self.open -= usize::from(place.is_some());
-            self.children.insert((parent, symbol), id);
+            if self[parent].children.len() >= SCANNED {
+                self.later_children.insert((parent, symbol), id);
+            }
             self.nodes[parent].children.push((symbol, id));
         }
         let branch = |&(symbol, probability): &(Symbol, f64)| {

@@ -48,6 +48,19 @@ fn random_languages_are_exact_and_only_finite_ones_are_proved() {
     assert!(record.ending == Ending::Passed && record.error_bound > Some(0.0099));
 }
 
+#[test]
+fn a_counter_that_samples_never_exhaust_is_not_taken_for_a_cycle() {
+    for (word, most) in [("a", 40), ("ab", 15)] {
+        let full = word.repeat(most);
+        let answer = |prefix: &[&str]| match prefix.concat().contains(&full) {
+            true => listing(&[], 1.0),
+            false => listing(&[("a", 1.0), ("b", 1.0)], 1.0),
+        };
+        let (found, _) = run(answer, &ExtractOptions::default());
+        assert_eq!(found.dfa.learned_states(), full.len() + 1, "{word}");
+    }
+}
+
 fn unbounded_brackets(prefix: &[&str]) -> Listing {
     match 2 * prefix.iter().filter(|&&name| name == "(").count() - prefix.len() {
         0 => listing(&[("(", 1.0)], 1.0),

@@ -69,7 +69,8 @@ impl<'a> Search<'a> {
     pub fn new(oracle: &Oracle<'_>, spec: &'a Spec, seeds: &mut Seeds) -> Self {
         Self {
             spec,
-            learner: Learner::new(oracle, seeds.next()),
+            // The other strategies test it.
+            learner: Learner::new(oracle, 0, seeds.next()),
             passed_at: None,
             likeliest: Frontier::default(),
             novel: Frontier::default(),

@@ -38,9 +38,11 @@ impl Spec {
             .determinize_size_limit(Some(MAX_BYTES));
         let nfa_config = thompson::Config::new().nfa_size_limit(Some(MAX_BYTES));
         let dense = dense::Builder::new().configure(config).thompson(nfa_config).build(pattern);
-        let dense = dense.map_err(|cause| {
-            let remedy = r"put (?-u) before it, so that \w, \d and \b mean ASCII only";
-            Error::InvalidData(format!("the regex cannot be used ({cause}); {remedy}"))
+        let dense = dense.map_err(|_| {
+            Error::InvalidData(format!(
+                r"over all of Unicode, the regex has a word boundary or is past the size limit of {} MB; write (?-u:\b), (?-u:\w) and [0-9], which mean ASCII only",
+                MAX_BYTES >> 20
+            ))
         })?;
         let classes = dense.byte_classes();
         let bytes: Vec<Symbol> = (0..=255).map(|byte| Symbol(classes.get(byte).into())).collect();

@@ -13,7 +13,10 @@ const EXPECTED_SHOWN: usize = 12;
 impl Audit {
     /// The verdict, in one sentence.
     pub fn headline(&self) -> String {
-        let queries = format!("{} {}", count(self.queries as u64), plural(self.queries));
+        let queries = match self.queries {
+            1 => "1 query".into(),
+            queries => format!("{} queries", count(queries as u64)),
+        };
         let [lower, upper] = [self.lower_bound, self.upper_bound];
         match (self.groups.is_empty(), self.exhaustive) {
             (true, true) => {
@@ -110,10 +113,6 @@ impl fmt::Display for Audit {
             writeln!(out, "  {}", self.shown(&missing.symbols, &missing.text))
         })
     }
-}
-
-fn plural(queries: usize) -> &'static str {
-    if queries == 1 { "query" } else { "queries" }
 }
 
 /// A probability to two digits, rounded as a bound must be, and never shown as zero or one.

@@ -52,7 +52,8 @@ pub(super) struct Learner {
     states: Vec<NodeId>,
     by_row: HashMap<usize, Vec<StateId>>,
     fringe: Vec<Fringe>,
-    roles: HashMap<NodeId, Role>,
+    /// By node, as far as any has one.
+    roles: Vec<Option<Role>>,
     /// The states' edges that are not in the fringe yet.
     untried: Frontier,
     /// Edges that are being asked about.
@@ -62,21 +63,24 @@ pub(super) struct Learner {
     /// Contradictions that cannot be traced within the length limit.
     untraceable: HashSet<NodeId>,
     was_refuted: bool,
+    thoroughness: usize,
     random: Random,
 }
 
 impl Learner {
-    pub fn new(oracle: &Oracle<'_>, random: Random) -> Self {
+    /// Each of the two kinds of test takes about `thoroughness` queries, or what it cannot do without.
+    pub fn new(oracle: &Oracle<'_>, thoroughness: usize, random: Random) -> Self {
         let mut learner = Self {
             states: Vec::new(),
             by_row: HashMap::new(),
             fringe: Vec::new(),
-            roles: HashMap::new(),
+            roles: Vec::new(),
             untried: Frontier::default(),
             asked: Vec::new(),
             unsettled: Vec::new(),
             untraceable: HashSet::new(),
             was_refuted: false,
+            thoroughness,
             random,
         };
         learner.promote(oracle, ROOT);
@@ -161,7 +165,10 @@ impl Learner {
     /// Adds `node` to the fringe, unless it has a role.
     fn admit(&mut self, node: NodeId) -> Option<usize> {
         let index = self.fringe.len();
-        self.roles.try_insert(node, Role::Fringe(index)).ok()?;
+        if self.role(node).is_some() {
+            return None;
+        }
+        self.assign(node, Role::Fringe(index));
         self.fringe.push(Fringe { node, candidates: Vec::new(), considered: 0 });
         Some(index)
     }
@@ -170,7 +177,7 @@ impl Learner {
     fn examine(&mut self, oracle: &Oracle<'_>, index: usize) -> Option<Question> {
         let (tree, fringe) = (&oracle.tree, &mut self.fringe[index]);
         let node = fringe.node;
-        if let Role::State(_) = self.roles[&node] {
+        if let Some(Role::State(_)) = self.roles[node] {
             return None;
         }
         let alike = self.by_row.get(&tree[node].row).map_or(&[][..], Vec::as_slice);
@@ -193,16 +200,25 @@ impl Learner {
     fn promote(&mut self, oracle: &Oracle<'_>, node: NodeId) {
         let state = StateId::new(self.states.len());
         self.states.push(node);
-        self.roles.insert(node, Role::State(state));
+        self.assign(node, Role::State(state));
         self.by_row.entry(oracle.tree[node].row).or_default().push(state);
         if oracle.can_extend(node) {
             self.untried.add(&oracle.tree, node, is_inside);
         }
     }
 
+    fn role(&self, node: NodeId) -> Option<Role> {
+        self.roles.get(node).copied().flatten()
+    }
+
+    fn assign(&mut self, node: NodeId, role: Role) {
+        self.roles.resize(self.roles.len().max(node + 1), None);
+        self.roles[node] = Some(role);
+    }
+
     /// Where the hypothesis goes from `state` on `symbol`, if that edge has been tried.
     fn target(&self, tree: &Tree, state: StateId, symbol: Symbol) -> Option<StateId> {
-        match *self.roles.get(&tree.child(self.states[state.index()], symbol)?)? {
+        match self.role(tree.child(self.states[state.index()], symbol)?)? {
             Role::State(state) => Some(state),
             Role::Fringe(index) => self.fringe[index].candidates.first().copied(),
         }

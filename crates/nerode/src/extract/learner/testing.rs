@@ -1,11 +1,12 @@
 //! Testing a hypothesis in which every edge has a target, and tracing a failure to one edge.
 
+use hashbrown::HashSet;
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::{Learner, Role, Round};
 use crate::extract::oracle::Oracle;
-use crate::extract::tree::{NodeId, Question, ROOT, Tree};
+use crate::extract::tree::{NodeId, Question, Tree};
 use crate::{Result, StateId, Symbol};
 
 /// A hypothesis must pass random tests of half a query an edge, and at least this many queries.
@@ -15,6 +16,8 @@ const MIN_TEST_QUERIES: usize = 60;
 const DISTRUST: usize = 16;
 /// The chance that a random test takes one more step.
 const TEST_GOES_ON: f64 = 0.8;
+/// The longest word that a test repeats.
+const LONGEST_PERIOD: usize = 3;
 
 /// A sequence on which the hypothesis is wrong.
 ///
@@ -29,6 +32,9 @@ struct Counterexample {
     wrong: usize,
     right: usize,
 }
+
+/// A state, and symbols to follow from there.
+type Trial = (StateId, Vec<Symbol>);
 
 /// How the teacher compares with the hypothesis along some symbols.
 enum Comparison {
@@ -65,19 +71,22 @@ impl Learner {
     /// The shortest known prefixes whose rows the hypothesis has wrong. Many have one cause, so
     /// only a large hypothesis gets several.
     pub fn contradictions(&self, tree: &Tree) -> Vec<NodeId> {
+        let step = |state: StateId, symbol| {
+            let target = self.target(tree, state, symbol)?;
+            Some((target, tree[self.states[target.index()]].row))
+        };
+        // By node: its state, as far as the hypothesis is right. A parent comes before its children.
+        let mut states = vec![Some(StateId::START)];
         let mut found = Vec::new();
-        let mut pending = std::collections::VecDeque::from([(ROOT, StateId::START)]);
-        while let Some((node, state)) = pending.pop_front() {
-            if tree[node].row == tree[self.states[state.index()]].row {
-                let follow = |&(symbol, child)| Some((child, self.target(tree, state, symbol)?));
-                pending.extend(tree[node].children.iter().filter_map(follow));
-            } else if !self.untraceable.contains(&node) {
-                found.push(node);
-                if found.len() > self.states.len() / 32 {
-                    break;
-                }
-            }
+        for node in 1..tree.len() {
+            let reached =
+                tree[node].from.and_then(|(parent, symbol)| step(states[parent]?, symbol));
+            let is_wrong = reached.is_some_and(|(_, row)| row != tree[node].row);
+            states.push(reached.filter(|_| !is_wrong).map(|(state, _)| state));
+            found.extend((is_wrong && !self.untraceable.contains(&node)).then_some(node));
         }
+        found.sort_by_key(|&node| tree[node].length);
+        found.truncate(1 + self.states.len() / 32);
         found
     }
 
@@ -117,41 +126,64 @@ impl Learner {
         Comparison::Agrees
     }
 
-    /// Walks at random from the edges whose targets are inferred, until one walk fails. Returns
-    /// whether the budget sufficed.
+    /// Walks at random from the edges whose targets are inferred, and then round cycles, until one
+    /// trial fails. Returns whether all passed within the budget.
     fn test_at_random(&mut self, oracle: &mut Oracle<'_>) -> Result<bool> {
         let inferred = self.fringe.iter().map(|fringe| fringe.node);
-        let inferred = inferred.filter(|node| matches!(self.roles[node], Role::Fringe(_)));
+        let inferred = inferred.filter(|node| matches!(self.role(*node), Some(Role::Fringe(_))));
         let mut edges: Vec<Question> = inferred.filter_map(|node| oracle.tree[node].from).collect();
         edges.shuffle(&mut self.random);
         let least = MIN_TEST_QUERIES.max(self.fringe.len() / 2);
-        let wanted = if self.was_refuted { least * DISTRUST } else { least };
+        let wanted = self.thoroughness.max(if self.was_refuted { least * DISTRUST } else { least });
         let goal = oracle.tree.len() + wanted;
         // A small finite language runs out of new prefixes, so the walks are counted too.
-        let mut edges = edges.iter().cycle().take(4 * wanted).peekable();
-        while oracle.tree.len() < goal && edges.peek().is_some() {
+        let mut starts = edges.iter().cycle().take(4 * wanted).peekable();
+        while oracle.tree.len() < goal && starts.peek().is_some() {
             let batch =
-                edges.by_ref().take(((goal - oracle.tree.len()) / 16).clamp(1, super::BATCH));
-            let mut walks: Vec<_> =
-                batch.map(|&edge| self.random_walk(&oracle.tree, edge)).collect();
-            let mut failed = false;
-            let finished = oracle.drive(&mut walks, |oracle, (state, symbols)| {
-                match self.compare(&oracle.tree, *state, symbols) {
-                    Comparison::Unknown(next) if oracle.can_extend(next.0) => return Some(next),
-                    comparison => failed |= matches!(comparison, Comparison::Differs),
-                }
-                None
-            })?;
-            if failed || !finished {
+                starts.by_ref().take(((goal - oracle.tree.len()) / 16).clamp(1, super::BATCH));
+            let walks = batch.map(|&edge| self.random_walk(&oracle.tree, edge)).collect();
+            if !self.passes(oracle, walks)? {
                 return Ok(false);
             }
         }
-        Ok(true)
+        let repetitions = self.repetitions(oracle, &edges);
+        self.passes(oracle, repetitions)
     }
 
-    /// A state, and symbols from there that begin with `edge` and favour no likely ones.
-    fn random_walk(&mut self, tree: &Tree, (node, first): Question) -> (StateId, Vec<Symbol>) {
-        let Role::State(start) = self.roles[&node] else { unreachable!("edges leave states") };
+    /// Whether the teacher agrees along every trial, and the budget sufficed to find out.
+    fn passes(&self, oracle: &mut Oracle<'_>, mut trials: Vec<Trial>) -> Result<bool> {
+        let mut failed = false;
+        let finished = oracle.drive(&mut trials, |oracle, (state, symbols)| {
+            match self.compare(&oracle.tree, *state, symbols) {
+                Comparison::Unknown(next) if oracle.can_extend(next.0) => return Some(next),
+                comparison => failed |= matches!(comparison, Comparison::Differs),
+            }
+            None
+        })?;
+        Ok(finished && !failed)
+    }
+
+    /// Short words that the hypothesis allows over and over, repeated up to the length limit. A
+    /// counter looks like a cycle until it runs out, and no random walk goes that far.
+    fn repetitions(&mut self, oracle: &Oracle<'_>, edges: &[Question]) -> Vec<Trial> {
+        let (tree, length) = (&oracle.tree, oracle.options.max_length);
+        let wanted = self.thoroughness / length;
+        let mut words = HashSet::new();
+        let starts = (1..=LONGEST_PERIOD).flat_map(|period| edges.iter().map(move |e| (period, e)));
+        let repeated = |(period, &edge): (usize, &Question)| {
+            let (start, mut word) = self.random_walk(tree, edge);
+            word.truncate(period);
+            let symbols = || word.iter().copied().cycle().take(length);
+            symbols().try_fold(start, |state, symbol| self.target(tree, state, symbol))?;
+            let symbols: Vec<Symbol> = symbols().collect();
+            words.insert(symbols.clone()).then_some((start, symbols))
+        };
+        starts.filter_map(repeated).take(wanted).collect()
+    }
+
+    /// A trial that begins with `edge` and favours no likely symbols.
+    fn random_walk(&mut self, tree: &Tree, (node, first): Question) -> Trial {
+        let Some(Role::State(start)) = self.role(node) else { unreachable!("edges leave states") };
         let (mut state, mut symbols) = (start, vec![first]);
         while let Some(next) = self.target(tree, state, symbols[symbols.len() - 1]) {
             state = next;
