@@ -215,3 +215,15 @@ def test_a_teachers_reply_cannot_drive_the_terminal(cli, tmp_path):
     done = cli("extract", "--teacher", script(tmp_path, "say([{chr(27) + '[2J': 1}])"), status=2)
     assert "[2J" in done.stderr
     assert "\x1b" not in done.stderr
+
+
+def test_a_proved_model_has_no_error_at_all(cli, tmp_path):
+    done = cli("extract", "--teacher", script(tmp_path, "say([{'end': 1}])"))
+    assert "at most 0%" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("spec", "remedy"), [(r"\w+\.json", "in parentheses"), (r"\b.*", r"(?-u:\b)")]
+)
+def test_a_specification_that_cannot_be_used_has_a_remedy(cli, spec, remedy):
+    assert remedy in cli("audit", "--teacher", TEACHER, "--spec", spec, status=2).stderr

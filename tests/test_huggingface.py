@@ -176,3 +176,63 @@ def test_a_models_own_code_is_not_run_unasked(transformers, tmp_path):
     assert not (tmp_path / "ran").exists()
     with pytest.raises(OSError, match="hf download"):
         nerode.extract(model=tmp_path / "missing", top_k=2)
+
+
+def letters(transformers, **settings):
+    vocabulary = {piece: token for token, piece in enumerate(["<unk>", "<s>", "</s>", *"▁abcd"])}
+    return transformers.LlamaTokenizer(vocab=vocabulary, merges=[], **settings)
+
+
+@pytest.mark.parametrize(
+    ("saved", "given"),
+    [
+        ({"temperature": 1.7, "top_k": 3, "repetition_penalty": 1.6}, {"top_p": 0.9}),
+        ({"top_k": 2, "no_repeat_ngram_size": 2, "min_new_tokens": 2}, {"top_k": 0, "min_p": 0.2}),
+        ({"suppress_tokens": [5], "begin_suppress_tokens": [6], "min_length": 4}, {"top_k": 3}),
+        ({"bad_words_ids": [[4, 6]], "sequence_bias": [[[7], 2.0]]}, {"top_k": 4}),
+        ({"eos_token_id": [2, 6]}, {"top_k": 5}),
+    ],
+)
+def test_answers_are_those_of_generate_under_saved_settings(
+    torch, transformers, tmp_path, saved, given
+):
+    from nerode.huggingface import HuggingFaceTeacher
+
+    torch.manual_seed(0)
+    model, tokenizer = tiny(transformers, "llama", vocab_size=8), letters(transformers)
+    model.generation_config.update(do_sample=True, **saved)
+    teacher, cache = HuggingFaceTeacher(model, "ab", tokenizer=tokenizer), tmp_path / "cache"
+    nerode.audit(teacher, "(?s).*", max_length=3, max_queries=1000, cache=cache, **given)
+    names, ends = [text.decode() for text in teacher.token_bytes()], teacher.end_ids()
+    entries = map(json.loads, cache.read_text().splitlines()[1:])
+    answers = {tuple(entry["prefix"]): entry for entry in entries}
+    prompt = torch.tensor([tokenizer.encode("ab")] * 30)
+    drawn = model.generate(
+        prompt, max_new_tokens=4, output_scores=True, return_dict_in_generate=True, **given
+    )
+    for row, tokens in enumerate(drawn.sequences[:, prompt.shape[1] :].tolist()):
+        for step, token in enumerate(tokens):
+            wanted = drawn.scores[step][row].softmax(-1).tolist()
+            answer = answers[tuple(names[earlier] for earlier in tokens[:step])]
+            next_ = {names[token]: p for token, p in enumerate(wanted) if p and token not in ends}
+            assert dict(answer["next"]) == pytest.approx(next_, rel=1e-3)
+            assert answer["end"] == pytest.approx(sum(wanted[end] for end in ends), rel=1e-3)
+            if token in ends:
+                break
+
+
+def test_a_chat_prompt_has_the_tokens_that_the_template_gives(torch, transformers):
+    from nerode.huggingface import HuggingFaceTeacher
+
+    template = "<s>c{{ messages[0].content }}</s>{% if add_generation_prompt %}d{% endif %}"
+    model, tokenizer = tiny(transformers, "llama", vocab_size=8), letters(transformers)
+    with pytest.raises(ValueError, match="no chat template"):
+        HuggingFaceTeacher(model, "ab", tokenizer=tokenizer, chat=True)
+    tokenizer.chat_template = template
+    assert "chat template" in HuggingFaceTeacher(model, "ab", tokenizer=tokenizer).notes()[0]
+    teacher = HuggingFaceTeacher(model, "ab", tokenizer=tokenizer, chat=True)
+    inputs = tokenizer.apply_chat_template(
+        [{"role": "user", "content": "ab"}], add_generation_prompt=True, return_tensors="pt"
+    )
+    assert torch.allclose(torch.tensor(teacher.logits([[]])), model(**inputs).logits[:, -1], 1e-3)
+    assert not teacher.notes()

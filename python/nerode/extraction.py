@@ -15,10 +15,13 @@ from nerode.options import RunOptions
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from nerode._job import Job
     from nerode.huggingface import HuggingFaceTeacher
 
 Function: TypeAlias = Callable[[list[list[str]]], Iterable[Mapping[str, Any]]]
 Teacher: TypeAlias = "Function | Pdfa | HuggingFaceTeacher | FilePath"
+
+_MODEL_OPTIONS = ("prompt", "chat", "device", "dtype", "trust_remote_code")
 
 
 class QueryOptions(RunOptions, total=False):
@@ -26,13 +29,21 @@ class QueryOptions(RunOptions, total=False):
 
     model: FilePath | None
     """In place of a teacher, a Hugging Face causal model by name or folder. For a model that is
-    loaded, or for more options, pass a `nerode.huggingface.HuggingFaceTeacher` as the teacher."""
+    loaded, pass a `nerode.huggingface.HuggingFaceTeacher` as the teacher."""
     prompt: str | None
     """The text that the model goes on from."""
+    chat: bool | None
+    """Put the prompt in the model's chat template, as a user's message."""
+    device: str | None
+    """Where the model runs; by default a GPU, if there is one."""
+    dtype: str | None
+    """The model's precision ("float32")."""
+    trust_remote_code: bool | None
+    """Run the Python code that comes with the model."""
     stop: str | Sequence[str] | None
     """The text ends where one of these would begin."""
     top_k: int | None
-    """Keep so many of the likeliest symbols, and any that tie with the last."""
+    """Keep so many of the likeliest symbols, and any that tie with the last; 0 keeps all."""
     top_p: float | None
     """Keep the fewest symbols whose probabilities add up to this."""
     min_p: float | None
@@ -111,7 +122,7 @@ def extract(
     2
     """
     with job_of(options, QueryOptions) as job:
-        given, keywords = _teacher(teacher, options), _keywords(options)
+        given, keywords = _teacher(teacher, options, job), _keywords(options)
         keywords |= {"method": method, "test_samples": test_samples, "delta": delta}
         reading = {"format": "chars"} if "network" in given else {}
         data = None if strings is None else read(strings, reading, None, job)
@@ -147,11 +158,11 @@ def audit(
         raise TypeError("spec must be a regex, a Dfa or the path of one")
     with job_of(options, QueryOptions) as job:
         keywords = _keywords(options) | {"max_listed": max_listed}
-        return Audit(*_native.audit(_teacher(teacher, options), native, keywords, job))
+        return Audit(*_native.audit(_teacher(teacher, options, job), native, keywords, job))
 
 
 def _keywords(options: Mapping[str, Any]) -> dict[str, Any]:
-    handled = {"model", "prompt", *RunOptions.__annotations__}
+    handled = {"model", *_MODEL_OPTIONS, *RunOptions.__annotations__}
     keywords = {key: value for key, value in options.items() if key not in handled}
     if isinstance(keywords.get("stop"), str):
         keywords["stop"] = [keywords["stop"]]
@@ -160,21 +171,22 @@ def _keywords(options: Mapping[str, Any]) -> dict[str, Any]:
     return keywords
 
 
-def _teacher(teacher: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+def _teacher(teacher: Any, options: Mapping[str, Any], job: Job) -> dict[str, Any]:
     """The teacher under the key that gives its kind."""
-    model, prompt = options.get("model"), options.get("prompt")
+    model = options.get("model")
+    loading = {key: options[key] for key in _MODEL_OPTIONS if options.get(key) is not None}
     if (teacher is None) == (model is None):
         raise TypeError("give either a teacher or model=")
-    if model is not None:
+    if loading and model is None:
+        raise TypeError(f"{min(loading)}= goes with model=, which names a Hugging Face model")
+    if model is not None or is_instance(teacher, "nerode.huggingface", "HuggingFaceTeacher"):
         _native.check_truncation(_keywords(options))
         from nerode.huggingface import HuggingFaceTeacher
 
-        return {"network": HuggingFaceTeacher(model, prompt)}
-    if prompt is not None:
-        raise TypeError("prompt= goes with model=, which names a Hugging Face model")
-    if is_instance(teacher, "nerode.huggingface", "HuggingFaceTeacher"):
-        _native.check_truncation(_keywords(options))
-        return {"network": teacher}
+        network = teacher if model is None else HuggingFaceTeacher(model, **loading)
+        for note in network.notes():
+            job.note(f"note: {note}")
+        return {"network": network}
     if isinstance(teacher, Model):
         return {"pdfa": teacher._native}
     if isinstance(teacher, str | os.PathLike):

@@ -17,6 +17,7 @@ except ImportError as error:
     ) from error
 
 from nerode._decoding import Decoder
+from nerode._generation import SavedSettings
 
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 # The numbers of each weight tensor that go into a model's fingerprint.
@@ -26,9 +27,12 @@ _FINGERPRINTED = 1024
 class HuggingFaceTeacher:
     """A causal language model that goes on from a prompt.
 
+    As in `generate`, the settings in its `generation_config` apply unless others are given.
+
     Args:
         model: A name on the Hugging Face Hub, a folder, or a model that is loaded already.
         prompt: The text that the model goes on from.
+        chat: Put the prompt in the model's chat template, as a user's message.
         tokenizer: By default, the one saved with the model.
         device: Where a model is loaded; by default a GPU, if there is one.
         dtype: The precision at which it is loaded. Below the default, "float32", the way queries
@@ -41,6 +45,7 @@ class HuggingFaceTeacher:
         model: str | os.PathLike[str] | Any,
         prompt: str | None = None,
         *,
+        chat: bool = False,
         tokenizer: Any = None,
         device: str | None = None,
         dtype: str | None = None,
@@ -49,16 +54,38 @@ class HuggingFaceTeacher:
         if isinstance(model, str | os.PathLike):
             model = _load_model(os.fspath(model), device, dtype, trust_remote_code)
         self.name: str = model.name_or_path or type(model).__name__
-        self.prompt = prompt or ""
         self._model = model.eval()
         if tokenizer is None:
             tokenizer = _load(transformers.AutoTokenizer, self.name, trust_remote_code)
         self._tokenizer = tokenizer
-        self._decoder = Decoder(self._model, self._prompt_ids())
+        self.prompt = self._as_message(prompt or "") if chat else prompt or ""
+        self._prompt_ids = self._encode_prompt(add_special_tokens=not chat)
+        self._decoder = Decoder(self._model, self._prompt_ids)
+        self._saved = SavedSettings(model.generation_config, self._prompt_ids, self.end_ids())
 
     def logits(self, prefixes: Sequence[Sequence[int]]) -> Any:
         """The logits after the prompt and each prefix, as the rows of a numpy array."""
-        return self._decoder.logits(prefixes).float().cpu().numpy()
+        return self._saved.process(prefixes, self._decoder.logits(prefixes).float().cpu()).numpy()
+
+    def truncation(self) -> dict[str, float]:
+        """The temperature, top-k, top-p and min-p that the model was saved with."""
+        return self._saved.truncation
+
+    def notes(self) -> list[str]:
+        """What the user should know of how the model is run."""
+        notes = []
+        if applied := [f"{name} {value}"[:40] for name, value in self._saved.applied.items()]:
+            notes.append(
+                f"the model's saved settings apply where you give none: {', '.join(applied)}"
+            )
+        if unsupported := self._saved.unsupported:
+            notes.append(f"these saved settings are not applied: {', '.join(unsupported)}")
+        added = set(self._tokenizer.get_added_vocab().values())
+        if self._tokenizer.chat_template and added.isdisjoint(self._prompt_ids[1:]):
+            notes.append(
+                "the prompt is not in the model's chat template; the chat option puts it there"
+            )
+        return notes
 
     def encode(self, text: str) -> list[int]:
         """The token ids of a text that follows the prompt."""
@@ -96,7 +123,8 @@ class HuggingFaceTeacher:
                 weights.update(str(tensor.dtype).encode() + spread.float().cpu().numpy().tobytes())
         return {
             "model": f"{weights.hexdigest()[:16]}, ending at {self.end_ids()}",
-            "prompt": hashlib.sha256(str(self._prompt_ids()).encode()).hexdigest()[:16],
+            "prompt": hashlib.sha256(str(self._prompt_ids).encode()).hexdigest()[:16],
+            "generation config": str(self._saved.applied),
         }
 
     def _decode(self, sequences: list[list[int]]) -> list[str]:
@@ -104,8 +132,15 @@ class HuggingFaceTeacher:
             return [backend.decode(ids, skip_special_tokens=False) for ids in sequences]
         return list(self._tokenizer.batch_decode(sequences, clean_up_tokenization_spaces=False))
 
-    def _prompt_ids(self) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(self.prompt)
+    def _as_message(self, text: str) -> str:
+        if not self._tokenizer.chat_template:
+            raise ValueError(f"{self.name} has no chat template; give it a text to go on from")
+        messages = [{"role": "user", "content": text}]
+        template = self._tokenizer.apply_chat_template
+        return str(template(messages, tokenize=False, add_generation_prompt=True))
+
+    def _encode_prompt(self, add_special_tokens: bool) -> list[int]:
+        ids: list[int] = self._tokenizer.encode(self.prompt, add_special_tokens=add_special_tokens)
         start = self._tokenizer.bos_token_id
         if ids[:2] == [start, start]:
             # A chat template has written the start itself.
@@ -133,7 +168,8 @@ def _load(loader: Any, name: str, trust_remote_code: bool, **options: Any) -> An
         return loader.from_pretrained(name, trust_remote_code=trust_remote_code, **options)
     except (OSError, ValueError) as error:
         remedy = (
-            "if you trust its code, allow it to run with --trust-remote-code"
+            "if you trust its code, allow it to run with --trust-remote-code "
+            "(in Python, trust_remote_code=True)"
             if "trust_remote_code" in str(error)
             else "give a causal language model's name on the Hugging Face Hub, such as "
             "distilbert/distilgpt2, or a folder made by `hf download NAME --local-dir FOLDER`"

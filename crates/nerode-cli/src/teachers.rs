@@ -16,8 +16,11 @@ use crate::Console;
 #[derive(Default)]
 pub struct Host {
     /// Loads a Hugging Face model. Only the Python package can.
-    pub load_model: Option<fn(&str, &ModelOptions) -> nerode::Result<Source>>,
+    pub load_model: Option<LoadModel>,
 }
+
+/// Gives the model of that name, with notes for the user.
+type LoadModel = fn(&str, &ModelOptions) -> nerode::Result<(Source, Vec<String>)>;
 
 /// How a Hugging Face model is run.
 #[derive(clap::Args, serde::Serialize)]
@@ -25,6 +28,9 @@ pub struct ModelOptions {
     /// The text that the model goes on from
     #[arg(long, value_name = "TEXT", conflicts_with = "teacher", allow_hyphen_values = true)]
     prompt: Option<String>,
+    /// Put the prompt in the model's chat template, as a user's message
+    #[arg(long, conflicts_with = "teacher")]
+    chat: bool,
     /// Where the model runs, such as cpu or cuda:1 [default: a GPU if there is one]
     #[arg(long, conflicts_with = "teacher")]
     device: Option<String>,
@@ -125,6 +131,8 @@ impl TeacherArgs {
         if prompt.contains(r"\n") && !prompt.contains('\n') {
             console.note(r"note: \n in the prompt is taken as it stands; for a line break, write $'...\n...'");
         }
-        Ok(load_model(model, &self.model_options)?)
+        let (source, notes) = load_model(model, &self.model_options)?;
+        notes.iter().for_each(|note| console.note(format_args!("note: {note}")));
+        Ok(source)
     }
 }

@@ -27,13 +27,15 @@ pub fn host() -> Host {
     Host { load_model: Some(load_model) }
 }
 
-fn load_model(name: &str, options: &ModelOptions) -> nerode::Result<Source> {
+fn load_model(name: &str, options: &ModelOptions) -> nerode::Result<(Source, Vec<String>)> {
     let (name, options) = (name.to_owned(), Json::of(options));
-    let model = Interpreter::Here.call(move |py| {
+    let (model, notes) = Interpreter::Here.call(move |py| {
         let class = py.import("nerode.huggingface")?.getattr("HuggingFaceTeacher")?;
-        Ok(class.call((name,), Some(options.into_pyobject(py)?.cast()?))?.unbind())
+        let model = class.call((name,), Some(options.into_pyobject(py)?.cast()?))?;
+        let notes = model.call_method0("notes")?.extract()?;
+        Ok((model.unbind(), notes))
     })?;
-    network::source(model, Interpreter::Here)
+    Ok((network::source(model, Interpreter::Here)?, notes))
 }
 
 /// Adds this file's functions to the native module.

@@ -11,6 +11,8 @@ const EXAMPLES: &str = r"Examples:
   nerode audit --teacher model.json --spec allowed.json        A saved model, against a DFA
   nerode audit --model distilbert/distilgpt2 --min-p 0.05 \
       --prompt $'12\n7\n' --stop '\n' --spec '[0-9]+'          Does it only write numbers?
+  nerode audit --model HuggingFaceTB/SmolLM2-135M-Instruct --min-p 0.1 --chat \
+      --prompt 'Is 7 odd? Say Yes or No.' --spec '(Yes|No)\.?' Does a chat model obey?
 
 Exit status: 1 if a violation is found.";
 

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use nerode::extract::{Ending, ExtractOptions, Extracted, extract};
 use nerode_io::read::{Format, ReadOptions};
-use nerode_io::{Model, examples, output};
+use nerode_io::{examples, output};
 
 use super::Outcome;
+use super::learn_dfa::save_and_describe;
 use crate::teachers::TeacherArgs;
-use crate::{Console, Host, text};
+use crate::{Console, Host};
 
 const EXAMPLES: &str = r"Examples:
   nerode extract --teacher 'python teacher.py' -o support.json    What a program can generate
@@ -62,16 +63,7 @@ pub fn run(args: Args, console: &Console, host: &Host) -> Result<Outcome> {
     if let Some(path) = &args.save_examples {
         output::write(path, |out| examples::write(&examples, out))?;
     }
-    if let Some(path) = &args.output {
-        Model::new(dfa.clone()).save(path)?;
-    }
-    if args.json {
-        console.print_json(&dfa.summary())?;
-    } else {
-        let mut facts = dfa.summary().rows();
-        facts.extend(outputs.iter().map(|path| ("Saved", path.display().to_string())));
-        console.print(|out| text::facts(out, &facts))?;
-    }
+    save_and_describe(&dfa, args.output.as_deref(), args.json, console)?;
     match dfa.provenance.extraction.map(|extraction| extraction.ending) {
         Some(Ending::Interrupted) => Err(args.teacher.interruption()),
         _ => Ok(Outcome::Done),

@@ -6,7 +6,7 @@ use nerode_io::read::{Format, ReadOptions};
 use nerode_io::{Model, examples, output};
 
 use super::Outcome;
-use crate::Console;
+use crate::{Console, text};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -67,7 +67,9 @@ pub(super) fn save_and_describe(
     if json {
         console.print_json(&dfa.summary())?;
     } else {
-        console.print(|out| writeln!(out, "{}", dfa.summary()))?;
+        let mut facts = dfa.summary().rows();
+        facts.extend(output.map(|path| ("Saved", path.display().to_string())));
+        console.print(|out| text::facts(out, &facts))?;
     }
     Ok(Outcome::Done)
 }

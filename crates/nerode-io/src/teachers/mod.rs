@@ -145,7 +145,14 @@ fn checksum(bytes: &[u8]) -> String {
 /// The DFA in the model file `text` if that ends in `.json`, and else `text` as a regex.
 pub fn spec(text: &str) -> Result<Spec> {
     if text.ends_with(".json") {
-        return spec_of(text, &Model::load(Path::new(text))?);
+        let model = Model::load(Path::new(text)).map_err(|cause| {
+            let cause = cause.to_string();
+            let cause = cause.split_once("; ").map_or(&*cause, |(cause, _)| cause);
+            nerode::Error::InvalidOption(format!(
+                "{cause}; a specification is a DFA that nerode saved, or a regex (in parentheses, if it ends in .json)"
+            ))
+        })?;
+        return spec_of(text, &model);
     }
     Ok(Spec::regex(text)?)
 }

@@ -129,11 +129,14 @@ fn kill_group(leader: &Child) {
     unsafe { libc::killpg(leader.id() as libc::pid_t, libc::SIGKILL) };
 }
 
+/// With `/S`, cmd removes the outer quotes and leaves those of the command alone.
 #[cfg(windows)]
 fn shell(command: &str) -> Command {
     use std::os::windows::process::CommandExt;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     let mut shell = Command::new("cmd");
-    shell.arg("/C").raw_arg(command);
+    shell.args(["/D", "/S", "/C"]).raw_arg(format!("\"{command}\""));
+    shell.creation_flags(CREATE_NEW_PROCESS_GROUP);
     shell
 }
 

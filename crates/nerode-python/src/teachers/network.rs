@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use nerode::extract::{LanguageModel, Network};
+use nerode::extract::{LanguageModel, Network, Truncation};
 use nerode::{Error, Result};
 use nerode_io::teachers::Source;
 use pyo3::prelude::*;
@@ -82,6 +82,9 @@ pub fn source(object: Py<PyAny>, interpreter: Interpreter) -> Result<Source> {
             model.call_method0("identity")?.extract()?,
         ))
     })?;
-    let teacher = Box::new(LanguageModel::new(name, network, &tokens, ends));
+    let defaults: Truncation =
+        network.call(|model| Ok(pythonize::depythonize(&model.call_method0("truncation")?)?))?;
+    let mut teacher = Box::new(LanguageModel::new(name, network, &tokens, ends));
+    teacher.defaults = defaults;
     Ok(Source { teacher, identity, is_ambiguous: false })
 }

@@ -13,7 +13,7 @@ const SLACK: f64 = 1e-9;
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[serde(default, deny_unknown_fields)]
 pub struct Truncation {
-    /// Keep the K likeliest symbols, and any that tie with the last
+    /// Keep the K likeliest symbols, and any that tie with the last; 0 keeps all
     #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
     pub top_k: Option<usize>,
     /// Keep the fewest symbols whose probabilities add up to P
@@ -33,9 +33,7 @@ type Weighted = (Option<Symbol>, f64);
 impl Truncation {
     /// Fails if a setting is out of range.
     pub fn validate(&self) -> Result<()> {
-        let problem = if self.top_k == Some(0) {
-            "top-k must be at least 1"
-        } else if self.top_p.is_some_and(|p| !(p > 0.0 && p <= 1.0)) {
+        let problem = if self.top_p.is_some_and(|p| !(p > 0.0 && p <= 1.0)) {
             "top-p must be above 0 and at most 1"
         } else if self.min_p.is_some_and(|p| !(0.0..=1.0).contains(&p)) {
             "min-p must be from 0 to 1"
@@ -49,12 +47,23 @@ impl Truncation {
 
     /// Fails unless something is cut, since a neural model gives every token some probability.
     pub fn require_a_cut(&self) -> Result<()> {
-        if self.top_k.is_some() || self.nucleus().is_some() || self.min_p.is_some_and(|p| p > 0.0) {
+        if self.most().is_some() || self.nucleus().is_some() || self.min_p.is_some_and(|p| p > 0.0)
+        {
             return Ok(());
         }
         Err(Error::InvalidOption(
             "without truncation a language model can generate anything; give the --top-k, --top-p or --min-p that you sample with".into(),
         ))
+    }
+
+    /// These settings, and those of `defaults` where there are none.
+    pub fn or(self, defaults: Self) -> Self {
+        Self {
+            top_k: self.top_k.or(defaults.top_k),
+            top_p: self.top_p.or(defaults.top_p),
+            min_p: self.min_p.or(defaults.min_p),
+            temperature: self.temperature.or(defaults.temperature),
+        }
     }
 
     /// Truncates probabilities, or counts. Of equals at the edge of top-p, the first are kept.
@@ -82,9 +91,9 @@ impl Truncation {
             at_least(logits, floor).filter_map(weighted).collect()
         };
         // Top-p is a share of what top-k leaves; without top-k, of everything.
-        let total = (self.top_k.is_none() && self.nucleus().is_some())
+        let total = (self.most().is_none() && self.nucleus().is_some())
             .then(|| total_weight(logits, highest, self.sharpness() as f32));
-        let min_p = self.min_p.filter(|_| self.top_k.is_none() || self.nucleus().is_none());
+        let min_p = self.min_p.filter(|_| self.most().is_none() || self.nucleus().is_none());
         let deepest = min_p.map_or(f64::INFINITY, |p| 0.01 - p.ln());
         let mut depth: f64 = 4.0;
         loop {
@@ -92,7 +101,7 @@ impl Truncation {
             let listed = shortlist((floor as f32).next_down());
             let mass = || listed.iter().map(|&(_, weight)| weight).sum::<f64>();
             if depth >= deepest.min(-f64::MIN_POSITIVE.ln())
-                || self.top_k.is_some_and(|k| listed.len() >= k)
+                || self.most().is_some_and(|k| listed.len() >= k)
                 || total.zip(self.nucleus()).is_some_and(|(total, p)| mass() >= p * total)
             {
                 return Some(self.cut(listed, total));
@@ -105,6 +114,10 @@ impl Truncation {
         self.temperature.map_or(1.0, f64::recip)
     }
 
+    fn most(&self) -> Option<usize> {
+        self.top_k.filter(|&k| k > 0)
+    }
+
     fn nucleus(&self) -> Option<f64> {
         self.top_p.filter(|&p| p < 1.0)
     }
@@ -113,7 +126,7 @@ impl Truncation {
     fn cut(&self, mut outcomes: Vec<Weighted>, total: Option<f64>) -> Answer {
         let mass = |outcomes: &[Weighted]| outcomes.iter().map(|&(_, weight)| weight).sum::<f64>();
         outcomes.sort_by(|a, b| b.1.total_cmp(&a.1));
-        if let Some(&(_, last)) = self.top_k.and_then(|k| outcomes.get(k.saturating_sub(1))) {
+        if let Some(&(_, last)) = self.most().and_then(|k| outcomes.get(k - 1)) {
             outcomes.retain(|&(_, weight)| weight >= last);
         }
         if let Some(p) = self.nucleus() {

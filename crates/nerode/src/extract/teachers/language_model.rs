@@ -23,6 +23,8 @@ pub trait Network {
 /// A token is named by its text. If that is taken, empty or part of a character, the name is the
 /// text and then the id, as in `\xc3<#127>`.
 pub struct LanguageModel<N> {
+    /// The settings that apply where a run gives none.
+    pub defaults: Truncation,
     name: String,
     network: N,
     /// A token's id is its symbol's number.
@@ -43,7 +45,8 @@ impl<N: Network> LanguageModel<N> {
             }
             vocabulary.intern_spelled(&name, text);
         }
-        Self { name: name.into(), network, vocabulary, tokens: tokens.len(), ends }
+        let defaults = Truncation::default();
+        Self { defaults, name: name.into(), network, vocabulary, tokens: tokens.len(), ends }
     }
 }
 
@@ -67,7 +70,7 @@ impl<N: Network> Teacher for LanguageModel<N> {
         _: Progress<'_>,
     ) -> Result<Vec<Answer>> {
         let ids = prefixes.iter().map(|prefix| prefix.iter().map(|symbol| symbol.0).collect());
-        let (tokens, ends) = (self.tokens, &self.ends);
+        let (tokens, ends, truncation) = (self.tokens, &self.ends, truncation.or(self.defaults));
         let mut answers: Vec<Option<Answer>> = Vec::new();
         self.network.logits(ids.collect(), &mut |logits| {
             let rows = logits.par_chunks_exact(tokens);
