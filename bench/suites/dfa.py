@@ -1,19 +1,24 @@
 """Learning DFAs: sample efficiency, speed and proofs. `docs/benchmarks/dfa.md` has the figures."""
 
+import importlib.util
 import json
 import math
 import random
-import shutil
+import resource
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from bench import dfa_peers
 from bench.dfa_targets import Target, dyck, random_target, tomita, write_abbadingo
-from bench.harness import Setup, Timing, measure, table
+from bench.harness import Command, Setup, Timing, measure, table
 
 Row = list[object]
+# From a training and a test file to the accuracy on the latter, and the cost.
+Learner = Callable[[Path, Path], tuple[float, Timing]]
 # Walks end with this chance in each accepting state, so that their mean length is about 20.
 STOP = 0.1
 
@@ -22,10 +27,24 @@ def run(setup: Setup) -> None:
     setup.parts(flare, known_languages, random_targets, abbadingo, million_prefixes, exact)
 
 
+def timed(command: Command, repeats: int = 1) -> Timing:
+    """The least processor time of a whole process, so that our threads give no advantage."""
+
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    def once() -> Timing:
+        before, timing = spent(), measure(command, statuses=(0,))
+        return replace(timing, seconds=spent() - before)
+
+    return min((once() for _ in range(repeats)), key=lambda run: run.seconds)
+
+
 def learn(setup: Setup, train: Path, *options: object, repeats: int = 1) -> tuple[Any, Timing]:
     """The summary and timing of one run, whose model is left in `model_file`."""
     command = [setup.nerode, "learn-dfa", train, "-o", model_file(setup), "--json", *options]
-    timing = measure(command, repeats, statuses=(0,))
+    timing = timed(command, repeats)
     return json.loads(timing.output), timing
 
 
@@ -133,22 +152,48 @@ def random_targets(setup: Setup) -> None:
 
 
 def abbadingo(setup: Setup) -> None:
-    def peer(train: Path) -> object:
-        if not (setup.flexfringe and setup.flexfringe_ini):
-            return "not run"
-        # It writes its results beside its input.
-        copy = shutil.copy(train, setup.scratch / "flexfringe.dat")
-        settings = setup.flexfringe_ini / "edsm.ini"
-        return measure(setup.in_scratch(setup.flexfringe, "--ini", settings, copy))
+    def ours(train: Path, test: Path) -> tuple[float, Timing]:
+        timing = learn(setup, train)[1]
+        return 1 - error_on(setup, test), timing
+
+    def peer(start: Callable[..., dfa_peers.Run], *options: object) -> Learner:
+        def learner(train: Path, test: Path) -> tuple[float, Timing]:
+            command, read = start(setup, train, *options)
+            timing, model = timed(command), read()
+            assert dfa_peers.accuracy(model, train) == 1, "the peer's model was misread"
+            return dfa_peers.accuracy(model, test), timing
+
+        return learner
+
+    # Each with the most strings that it is given, and the most targets.
+    learners: list[tuple[str, Learner, float, int]] = [("nerode", ours, math.inf, 10)]
+    if setup.flexfringe and setup.flexfringe_ini:
+        thorough = peer(dfa_peers.flexfringe, "--largestblue", 0)
+        learners.append(("FlexFringe", peer(dfa_peers.flexfringe), math.inf, 10))
+        learners.append(("FlexFringe, all blues", thorough, 5000, 5))
+    if importlib.util.find_spec("aalpy"):
+        learners.append(("AALpy RPNI", peer(dfa_peers.aalpy, "RPNI"), 5000, 1))
+        learners.append(("AALpy EDSM", peer(dfa_peers.aalpy, "EDSM"), 5000, 1))
+
+    def summed(results: list[tuple[float, Timing]]) -> Row:
+        accuracies, seconds = [a for a, _ in results], [run.seconds for _, run in results]
+        return [
+            f"{sum(accuracy >= 0.99 for accuracy in accuracies)} of {len(results)}",
+            f"{statistics.mean(accuracies):.3f}",
+            f"{statistics.median(seconds):.2g} s ({statistics.mean(seconds):.2g})",
+            f"{max(run.megabytes for _, run in results):,.0f} MB",
+        ]
 
     def rows() -> Iterator[Row]:
-        for states, count in [(64, 4456), (64, 2499), (128, 6894), (256, 19883), (512, 115_000)]:
-            train, test = strings(setup, states, count, seed=1)
-            summary, timing = learn(setup, train, repeats=3)
-            accuracy = f"{1 - error_on(setup, test):.3f}"
-            yield [states, f"{count:,}", summary["states"], accuracy, timing, peer(train)]
+        sizes = [(64, 4456, 10), (64, 2499, 10), (128, 6894, 10), (256, 19883, 5), (512, 115000, 1)]
+        for states, count, targets in sizes:
+            files = [strings(setup, states, count, seed) for seed in range(11, 11 + targets)]
+            for name, learner, most_strings, most_targets in learners:
+                if count <= most_strings:
+                    results = [learner(*pair) for pair in files[:most_targets]]
+                    yield [states, f"{count:,}", name, *summed(results)]
 
-    header = ["States", "Strings", "Found", "Accuracy", "nerode", "FlexFringe EDSM"]
+    header = ["States", "Strings", "Learner", "Solved", "Accuracy", "Median (mean) time", "Memory"]
     table("Accepted and rejected strings", header, rows())
 
 
@@ -160,7 +205,7 @@ def million_prefixes(setup: Setup) -> None:
             target = random_target(250, symbols, 0.1, seed=0)
             train = examples(setup, f"large-{symbols}", target, 50_000, STOP, seed=0)
             summary, learning = learn(setup, train, repeats=5)
-            parsing = measure([setup.nerode, "eval", model_file(setup), train], repeats=5)
+            parsing = timed([setup.nerode, "eval", model_file(setup), train], repeats=5)
             prefixes = f"{summary['events'] + summary['sequences']:,}"
             size = f"{train.stat().st_size / 1e6:.0f} MB"
             yield [symbols, prefixes, size, summary["states"], learning, parsing]
@@ -174,7 +219,8 @@ def exact(setup: Setup) -> None:
         runs = [learn(setup, train, "--method", "exact") for train in trains]
         proved = sum(summary["proved_minimal"] for summary, _ in runs)
         seconds = sorted(timing.seconds for _, timing in runs)
-        sizes = ", ".join(str(summary["states"]) for summary, _ in runs)
+        bounds = (sorted({summary["lower_bound"], summary["states"]}) for summary, _ in runs)
+        sizes = ", ".join(" to ".join(map(str, pair)) for pair in bounds)
         return [name, sizes, f"{proved} of {len(runs)}", f"{seconds[2]:.2g} s ({seconds[-1]:.2g})"]
 
     def labelled(symbols: int, count: int, seed: int) -> Path:
@@ -185,9 +231,9 @@ def exact(setup: Setup) -> None:
         for symbols, count in [(2, 200), (2, 50), (4, 200), (4, 50)]:
             trains = [labelled(symbols, count, seed) for seed in range(5)]
             yield row(f"{count} next-symbol examples, {symbols} symbols", trains)
-        for count in (2000, 1000):
+        for count in (2000, 1000, 500):
             trains = [strings(setup, 20, count, seed)[0] for seed in range(5)]
             yield row(f"{count} accepted and rejected strings", trains)
 
-    header = ["Sample", "States found", "Proved", "Median (longest) time"]
+    header = ["Sample", "Smallest size", "Proved", "Median (longest) time"]
     table("`exact` on five random targets of 20 states", header, rows())
