@@ -104,11 +104,6 @@ def pautomac(setup: Setup) -> None:
     table("PAutomaC", ["Problems", "Number", "Mean excess perplexity", "Learning, in all"], rows)
 
 
-def write_log(path: Path, log: Log) -> Path:
-    path.write_text("".join(f"{json.dumps(sequence)}\n" for sequence in log))
-    return path
-
-
 def real_data(setup: Setup) -> None:
     if not (data := setup.data):
         return
@@ -121,12 +116,21 @@ def real_data(setup: Setup) -> None:
         return [row for at, row in enumerate(log) if at % 5 != 4], log[4::5]
 
     def row(name: str, training: Log, test: Log, highest_order: int) -> Sequence[object]:
-        model, states, timing = learn(setup, write_log(setup.scratch / "real.jsonl", training))
-        fit = setup.json("eval", model, write_log(setup.scratch / "real.jsonl", test))
+        # The peers need events that are numbers.
+        numbers: dict[str, int] = {}
+        seen, unseen = (
+            [[numbers.setdefault(event, len(numbers)) for event in row] for row in log]
+            for log in (training, test)
+        )
+        data = targets.write_pautomac(setup.scratch / "real.txt", seen, len(numbers))
+        held_out = targets.write_pautomac(setup.scratch / "test.txt", unseen, len(numbers))
+        model, states, timing = learn(setup, data, repeats=3)
+        fit = setup.json("eval", model, held_out)
         estimate = json.loads(model.read_text())["training"]["fit"]["bits_per_event"]
         best = min(bits_by_order(training, test, highest_order))
         figures = (f"{bits:.3f}" for bits in (best, fit["bits_per_event"], estimate))
-        return name, *figures, f"{states:,}", timing
+        peers = pdfa_peers.beside(setup, pdfa_peers.Rivalry(seen, held_out, model, timing))
+        return name, *figures, f"{states:,}", timing, *peers
 
     def rows() -> Rows:
         yield row("MSNBC", *clicks("msnbc"), 3)
@@ -138,7 +142,7 @@ def real_data(setup: Setup) -> None:
         yield row("FIFA", *clicks("fifa"), 3)
 
     header = ["Data", "Best n-gram", "nerode", "Its own estimate", "States", "Learning"]
-    table("Held-out bits per event", header, rows())
+    table("Held-out bits per event", [*header, *pdfa_peers.names(setup)], rows())
 
 
 def limited_size(setup: Setup) -> None:
@@ -160,14 +164,20 @@ def limited_size(setup: Setup) -> None:
 def speed(setup: Setup) -> None:
     target = targets.random_target(50, 20, seed=100)
 
+    test = target.sample(20_000, 2)
+    test_file = targets.write_pautomac(setup.scratch / "test.txt", test, 20)
+    truth = target.bits_per_event(test)
+
     def row(count: int) -> Sequence[object]:
         sequences = target.sample(count, 1)
         data = targets.write_pautomac(setup.scratch / "speed.txt", sequences, 20)
-        _, states, ours = learn(setup, data, repeats=5)
+        model, states, ours = learn(setup, data, repeats=5)
+        excess = setup.json("eval", model, test_file)["bits_per_event"] - truth
         words = measure(["env", "LC_ALL=C", "wc", "-w", data], repeats=5)
-        peers = [peer.beside(ours) for peer in pdfa_peers.run(setup, sequences, 20)]
         reading = f"{words.seconds:.3g} s (nerode takes {ours.seconds / words.seconds:.1f}x)"
-        return f"{count:,}", f"{ours}, {states} states", reading, *peers
+        task = pdfa_peers.Rivalry(sequences, test_file, model, ours)
+        found = f"{ours}; {states} states, {excess:.3f}"
+        return f"{count:,}", found, reading, *pdfa_peers.beside(setup, task, truth)
 
     header = ["Sequences", "nerode", "`LC_ALL=C wc -w`", *pdfa_peers.names(setup)]
     rows = map(row, (10_000, 100_000, 1_000_000))

@@ -3,7 +3,7 @@
 import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+
 
 from bench import pdfa_peers
 from bench import pdfa_targets as targets
@@ -72,14 +72,14 @@ def shapes(setup: Setup) -> None:
         for events in (USUAL_EVENTS, 10 * USUAL_EVENTS):
             sequences = order(target.sample(events // length, 1))
             data = targets.write_pautomac(setup.scratch / "shape.txt", sequences, target.symbols)
-            model, states, ours = learn(setup, data)
-            excess = setup.json("eval", model, test_file)["bits_per_event"] - target.bits_per_event(
-                test
-            )
+            model, states, ours = learn(setup, data, repeats=3)
+            truth = target.bits_per_event(test)
+            excess = setup.json("eval", model, test_file)["bits_per_event"] - truth
             # The peers are run at the smaller size only, which keeps the suite to minutes.
-            given = setup if events == USUAL_EVENTS else replace(setup, treba=None, flexfringe=None)
-            peers = [peer.beside(ours) for peer in pdfa_peers.run(given, sequences, target.symbols)]
-            blanks = [""] * (len(pdfa_peers.names(setup)) - len(peers))
+            peers = [""] * len(pdfa_peers.names(setup))
+            if events == USUAL_EVENTS:
+                task = pdfa_peers.Rivalry(sequences, test_file, model, ours)
+                peers = list(pdfa_peers.beside(setup, task, truth))
             size = f"{sum(map(len, sequences)) / 1e6:.1f}M"
             yield (
                 name,
@@ -87,8 +87,7 @@ def shapes(setup: Setup) -> None:
                 ours,
                 f"{states:,} of {target.states:,}",
                 f"{excess:.4f}",
-                *peers,
-                *blanks,
+                *peers
             )
 
     def all_rows() -> Iterator[Sequence[object]]:
