@@ -57,7 +57,7 @@ pub fn calibrate(pdfa: &Pdfa, training: &Variants<'_>) -> Calibration {
     let usual_steps = deviation::usual_steps(pdfa);
     let measured: Vec<Measured> = sample
         .par_iter()
-        .with_min_len(sample.len() / 8 + 256)
+        .with_min_len(sample.len() / 8 + 1)
         .map_init(
             || (LeftOut::new(&steps), Vec::new()),
             |(left_out, events), &index| {

@@ -4,10 +4,15 @@ use serde::Serialize;
 
 use super::fit::{bits_per_event, chain_bits, luck};
 use super::frontier::MOST_STATES;
-use super::plan::Plan;
+use super::plan::{Plan, Split};
+use super::search::Search;
 use super::{LearnOptions, Tally, finish, staged};
 use crate::sequences::Variants;
-use crate::{Corpus, Progress, Result};
+use crate::{Corpus, Pdfa, Progress, Result};
+
+/// A small model is shrunk further on a sample of this many events for each state and symbol.
+const EVENTS_A_STATE: usize = 2_000;
+const EVENTS_A_SYMBOL: usize = 200;
 
 /// The held-out fit of models of several sizes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,22 +46,51 @@ pub fn size_curve(
     let Some((split, graph)) = staged::first_stage(&plan, options.acyclic, progress)? else {
         return Ok(None);
     };
-    let mut search =
-        staged::refine(&split.training, graph, MOST_STATES, options.acyclic, progress)?;
-    let mut pdfa = finish(search.graph(), variants.alphabet(), None)?;
+    let search = staged::refine(&split.training, graph, MOST_STATES, options.acyclic, progress)?;
+    let largest = finish(search.graph(), variants.alphabet(), None)?;
     let chain_bits_per_event = chain_bits(&plan.sample(split.share)?);
-    let luck = luck(&Tally::new(&pdfa, corpus).apply(&pdfa)?, &split.held_out);
-    let mut points = Vec::new();
-    loop {
-        points.push(SizePoint {
-            states: pdfa.learned_states(),
-            bits_per_event: bits_per_event(&pdfa, &split.held_out) + luck,
-        });
-        if pdfa.learned_states() == 1 {
-            points.reverse();
-            return Ok(Some(SizeCurve { points, chain_bits_per_event }));
+    let luck = luck(&Tally::new(&largest, corpus).apply(&largest)?, &split.held_out);
+    let mut shrinking = Shrinking {
+        plan: &plan,
+        split: &split,
+        acyclic: options.acyclic,
+        progress,
+        points: Vec::new(),
+    };
+    shrinking.descend(search, largest, split.training_share())?;
+    let lucky =
+        |point: &SizePoint| SizePoint { bits_per_event: point.bits_per_event + luck, ..*point };
+    let points = shrinking.points.iter().rev().map(lucky).collect();
+    Ok(Some(SizeCurve { points, chain_bits_per_event }))
+}
+
+struct Shrinking<'a> {
+    plan: &'a Plan<'a>,
+    split: &'a Split,
+    acyclic: bool,
+    progress: Progress<'a>,
+    points: Vec<SizePoint>,
+}
+
+impl Shrinking<'_> {
+    /// Measures `pdfa` and ever smaller models. `search` has it on a `share` of the sequences.
+    fn descend(&mut self, mut search: Search<'_>, mut pdfa: Pdfa, share: f64) -> Result<()> {
+        loop {
+            let (states, alphabet) = (pdfa.learned_states(), pdfa.alphabet());
+            let ample =
+                self.plan.share_for(states * EVENTS_A_STATE + alphabet.len() * EVENTS_A_SYMBOL);
+            if 2.0 * ample < share && !self.acyclic {
+                drop(search);
+                let sample = self.plan.sample(ample)?;
+                return self.descend(Search::resume(&sample, &pdfa, self.progress), pdfa, ample);
+            }
+            let bits_per_event = bits_per_event(&pdfa, &self.split.held_out);
+            self.points.push(SizePoint { states, bits_per_event });
+            if states == 1 {
+                return Ok(());
+            }
+            search.reduce(states * 3 / 4)?;
+            pdfa = finish(search.graph(), alphabet, None)?;
         }
-        search.reduce(pdfa.learned_states() * 3 / 4)?;
-        pdfa = finish(search.graph(), variants.alphabet(), None)?;
     }
 }

@@ -93,7 +93,7 @@ impl Evidence {
         (self.shortlist, self.staleness) = (Some(Shortlist::new(graph, &self.marginal)), 0);
     }
 
-    /// The states worth a full test, , best first.
+    /// The states worth a full test, best first.
     fn contenders(&mut self, frontier: &Frontier<'_>, candidate: &Candidate<'_>) -> Vec<Contender> {
         let graph = &frontier.graph;
         let states = graph.states.len();

@@ -4,7 +4,7 @@
 //! by a Pitman-Yor `discount`, which suits the long tails of large alphabets. Its logarithm is a
 //! term for each symbol seen plus one for the totals, so a change touches only its own symbols.
 
-use super::graph::Graph;
+use super::graph::{Graph, State};
 use crate::maximize::maximize;
 use crate::pdfa::vote;
 
@@ -119,15 +119,75 @@ impl Marginal {
     /// it (`sign` −1).
     pub fn change(&self, graph: &Graph, state: u32, counts: &[(u32, u64)], sign: i64) -> f64 {
         let before = graph.state(state);
-        let (mut sum, mut visits, mut seen) = (0.0, before.visits, before.seen);
+        let (mut gain, mut more_visits, mut more_seen) = (self.gain(), 0, 0);
         for &(symbol, count) in counts {
-            let old = graph.count(state, symbol);
-            let new = old.wrapping_add_signed(sign * count as i64);
-            sum += self.symbol(symbol, new) - self.symbol(symbol, old);
-            visits = visits.wrapping_add_signed(sign * count as i64);
-            seen = seen + u32::from(old == 0) - u32::from(new == 0);
+            more_visits += sign * count as i64;
+            more_seen += gain.count(symbol, graph.count(state, symbol), sign * count as i64);
         }
-        sum + self.total(visits, seen) - self.total(before.visits, before.seen)
+        gain.totals(before, more_visits, more_seen);
+        gain.sum()
+    }
+
+    /// Starts to add up the change in log-likelihood from changes in counts.
+    pub fn gain(&self) -> Gain<'_> {
+        Gain { marginal: self, sum: 0.0, factor: 1.0 }
+    }
+}
+
+/// A change in log-likelihood. Most changes in a count are slight, so their likelihood ratios are
+/// multiplied, and one logarithm serves them all.
+pub(super) struct Gain<'a> {
+    marginal: &'a Marginal,
+    sum: f64,
+    factor: f64,
+}
+
+impl Gain<'_> {
+    const SLIGHT: u64 = 4;
+
+    /// Adds a change in the count of a symbol. Returns the change in the number of symbols seen.
+    #[inline]
+    pub fn count(&mut self, symbol: u32, count: u64, change: i64) -> i32 {
+        let (marginal, after) = (self.marginal, count.wrapping_add_signed(change));
+        let lower = count.min(after);
+        if lower == 0 || change.unsigned_abs() > Self::SLIGHT {
+            self.sum += marginal.symbol(symbol, after) - marginal.symbol(symbol, count);
+        } else {
+            let lent = marginal.strength * marginal.base[symbol as usize];
+            self.rise(lower as f64 - marginal.discount + lent, change);
+        }
+        i32::from(count == 0) - i32::from(after == 0)
+    }
+
+    /// Adds a change in a state's visits and in its number of symbols seen.
+    #[inline]
+    pub fn totals(&mut self, state: &State, more_visits: i64, more_seen: i32) {
+        let marginal = self.marginal;
+        let (visits, seen) = (
+            state.visits.wrapping_add_signed(more_visits),
+            state.seen.wrapping_add_signed(more_seen),
+        );
+        if more_visits.unsigned_abs() > Self::SLIGHT {
+            self.sum += marginal.total(visits, seen) - marginal.total(state.visits, state.seen);
+        } else {
+            self.sum += marginal.breadth[seen as usize] - marginal.breadth[state.seen as usize];
+            self.rise(marginal.strength + visits.min(state.visits) as f64, -more_visits);
+        }
+    }
+
+    /// Multiplies by x (x+1) … with `terms` factors, or divides if that number is negative.
+    #[inline]
+    fn rise(&mut self, x: f64, terms: i64) {
+        let term = |index: u64| if index < terms.unsigned_abs() { x + index as f64 } else { 1.0 };
+        let product: f64 = (0..Self::SLIGHT).map(term).product();
+        self.factor *= if terms < 0 { product.recip() } else { product };
+        if !(1e-200..1e200).contains(&self.factor) {
+            (self.sum, self.factor) = (self.sum(), 1.0);
+        }
+    }
+
+    pub fn sum(&self) -> f64 {
+        self.sum + self.factor.ln()
     }
 }
 
@@ -166,6 +226,28 @@ mod tests {
     fn ln_gamma_agrees_with_a_reference() {
         for x in [1e-6, 0.03, 0.5, 1.0, 2.5, 7.99, 8.0, 31.4, 1e4] {
             assert!((ln_gamma(x) - statrs::function::gamma::ln_gamma(x)).abs() < 1e-8, "{x}");
+        }
+    }
+
+    #[test]
+    fn a_change_is_the_difference_of_two_marginals() {
+        let marginal = Marginal::new(0.7, 0.4, &[0.5, 0.3, 0.2]);
+        for (old, added) in [0, 1, 3, 70, 9_000]
+            .into_iter()
+            .flat_map(|old| [1, 2, 4, 5, 80].map(|added| (old, added)))
+        {
+            let mut graph = Graph::new(2, 1, None);
+            for (symbol, count) in [(0, 2), (1, old)].into_iter().filter(|&(_, count)| count > 0) {
+                let edge = graph.ensure_edge(0, symbol);
+                graph.add_count(edge, count as i64);
+            }
+            let alone = |count| marginal.alone(&[(0, 2), (1, count)][..1 + usize::from(count > 0)]);
+            let up = marginal.change(&graph, 0, &[(1, added)], 1);
+            assert!((up - (alone(old + added) - alone(old))).abs() < 1e-7);
+            if added <= old {
+                let down = marginal.change(&graph, 0, &[(1, added)], -1);
+                assert!((down - (alone(old - added) - alone(old))).abs() < 1e-7);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod clark_thollard;
 mod curve;
 mod distance;
 mod evidence;
+mod excerpts;
 mod fit;
 mod frontier;
 mod graph;
@@ -31,14 +32,12 @@ use castro_gavalda::CastroGavalda;
 use clark_thollard::ClarkThollard;
 pub use clark_thollard::Guarantee;
 pub use curve::{SizeCurve, SizePoint, size_curve};
-
 pub use fit::Fit;
 use frontier::{Frontier, MOST_STATES, Test};
 use graph::Graph;
 pub use guarantees::Target;
 pub use options::{LearnOptions, Method};
 use plan::Plan;
-
 use search::Search;
 pub use tally::Tally;
 

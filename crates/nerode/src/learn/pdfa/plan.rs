@@ -29,6 +29,13 @@ pub(super) struct Split {
     pub held_out: Sample,
 }
 
+impl Split {
+    /// No sample of this share or less has a sequence that is held out.
+    pub fn training_share(&self) -> f64 {
+        self.share * (1.0 - HELD_OUT)
+    }
+}
+
 impl<'a> Plan<'a> {
     pub fn new(variants: &'a Variants<'a>) -> Self {
         Self { variants }

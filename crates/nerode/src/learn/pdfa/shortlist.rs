@@ -69,7 +69,7 @@ impl Shortlist {
     }
 }
 
-/// Adds to `chosen` the at most `limit` allowed states with the highest scores.
+/// Adds to `chosen` the at most `limit` allowed states with the highest scores, in any order.
 pub(super) fn choose_best(
     scores: &[f32],
     limit: usize,
@@ -77,22 +77,69 @@ pub(super) fn choose_best(
     chosen: &mut Vec<u32>,
 ) {
     let first = chosen.len();
-    let mut threshold = f32::NEG_INFINITY;
-    for (chunk, scores_of_chunk) in scores.chunks(16).enumerate() {
-        // Most chunks hold nothing better, and this test vectorises.
-        if !scores_of_chunk.iter().fold(false, |any, &score| any | (score > threshold)) {
-            continue;
-        }
-        for (state, &score) in (chunk as u32 * 16..).zip(scores_of_chunk) {
-            if score > threshold && allowed(state) {
-                let place = first
-                    + chosen[first..].partition_point(|&other| scores[other as usize] >= score);
-                chosen.insert(place, state);
-                chosen.truncate(first + limit);
-                if chosen.len() == first + limit {
-                    threshold = scores[chosen[chosen.len() - 1] as usize];
-                }
+    // Two are spare, since a state or two is usually not allowed.
+    let likely = if limit < 12 {
+        reached_by::<16>(scores, limit + 2)
+    } else {
+        reached_by::<64>(scores, limit + 2)
+    };
+    for least in [likely.max(f32::MIN), f32::MIN] {
+        chosen.truncate(first);
+        for (chunk, scores) in (0..).step_by(16).zip(scores.chunks(16)) {
+            // Most chunks hold nothing, and this test vectorises.
+            if scores.iter().fold(false, |any, &score| any | (score >= least)) {
+                let high = (chunk..).zip(scores).filter(|&(_, &score)| score >= least);
+                chosen.extend(high.map(|(state, _)| state).filter(|&state| allowed(state)));
             }
+        }
+        if chosen.len() >= first + limit || least == f32::MIN {
+            break;
+        }
+    }
+    if chosen.len() > first + limit {
+        chosen[first..].select_nth_unstable_by(limit, |&a, &b| {
+            scores[b as usize].total_cmp(&scores[a as usize]).then(a.cmp(&b))
+        });
+        chosen.truncate(first + limit);
+    }
+}
+
+/// A high score that at least `count` of `scores` reach, found without a branch on any.
+fn reached_by<const LANES: usize>(scores: &[f32], count: usize) -> f32 {
+    let mut highest = [f32::NEG_INFINITY; LANES];
+    for chunk in scores.as_chunks::<LANES>().0 {
+        for (highest, &score) in highest.iter_mut().zip(chunk) {
+            *highest = if score > *highest { score } else { *highest };
+        }
+    }
+    *highest.select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_best_are_those_that_sorting_finds() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        for _ in 0..500 {
+            let (limit, barred) = (random.random_range(1..=32), random.random_range(2..9));
+            let scores: Vec<f32> = (0..random.random_range(0..400))
+                .map(|_| (random.random_range(0..50) as f32).ln())
+                .collect();
+            let allowed = |state: u32| !state.is_multiple_of(barred);
+            let mut expected: Vec<u32> = (0..scores.len() as u32)
+                .filter(|&state| allowed(state) && scores[state as usize].is_finite())
+                .collect();
+            expected.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+            expected.truncate(limit);
+            expected.sort_unstable();
+            let mut chosen = Vec::new();
+            choose_best(&scores, limit, allowed, &mut chosen);
+            chosen.sort_unstable();
+            assert_eq!(chosen, expected);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! its data ends, so a small sample is tried first.
 
 use super::evidence::Evidence;
+use super::excerpts::excerpts;
 use super::fit::{self, Fit};
 use super::frontier::{Frontier, MOST_STATES};
 use super::graph::Graph;
@@ -110,6 +111,8 @@ pub(super) fn learn_from(
 }
 
 fn frontier(sample: &Sample, acyclic: bool, progress: Progress<'_>) -> Result<Graph> {
+    let excerpts = if acyclic { None } else { excerpts(sample) };
+    let sample = excerpts.as_ref().unwrap_or(sample);
     Frontier::run(sample, &mut Evidence::new(sample), acyclic, progress)
 }
 

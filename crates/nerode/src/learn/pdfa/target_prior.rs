@@ -116,10 +116,12 @@ impl TargetPrior {
     /// The log-weight of leading `count` more edges on `symbol` to `target`. Only differences
     /// between targets have a meaning.
     pub fn join(&self, symbol: u32, target: u32, count: u32) -> f64 {
-        ln_rising(
-            f64::from(self.edges(symbol, target)) + self.concentration * self.base(target, false),
-            u64::from(count),
-        )
+        ln_rising(self.weight(symbol, target), u64::from(count))
+    }
+
+    /// The weight of leading one more there.
+    pub fn weight(&self, symbol: u32, target: u32) -> f64 {
+        f64::from(self.edges(symbol, target)) + self.concentration * self.base(target, false)
     }
 
     /// The same for `count` edges that lead there already, as if they did not.

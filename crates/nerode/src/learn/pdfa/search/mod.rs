@@ -5,27 +5,32 @@
 //! in parallel against a frozen graph, then checked again and made one by one, best first, so the
 //! result does not depend on the threads. Effort is counted in events rerouted, never in time.
 
+mod agenda;
+mod commit;
+mod heights;
 mod objective;
 mod propose;
 mod routes;
+mod trial;
 
 use std::ops::Range;
-
-use hashbrown::HashMap;
 
 use super::graph::{Graph, NOWHERE};
 use super::marginal::Marginal;
 use super::sample::Sample;
-
 use crate::{Pdfa, Progress, Result, StateId, Symbol};
+use agenda::Agenda;
+use heights::Heights;
 use objective::Objective;
-use propose::{Proposal, Scratch};
-use routes::{Change, Moved, NEW, Routes};
+use routes::Routes;
 
 /// A change must gain this many nats, so that rounding cannot make the search circle.
 const LEAST_GAIN: f64 = 0.1;
-/// A round must gain this many nats an event for another to follow.
+/// For another to follow, a round must gain this many nats an event, and this share of the climb.
 const WORTH_A_ROUND: f64 = 1e-4;
+const LEAST_SHARE: f64 = 0.003;
+/// A search that still gains this many is far from done, and goes on past its budget.
+const WORTH_OVERTIME: f64 = 0.01;
 /// A machine that never falls back into step would have each suffix followed to its end.
 const PATIENCE: usize = 24;
 const MOST_ROUNDS: usize = 40;
@@ -38,14 +43,16 @@ const BUDGET_PER_EVENT: f64 = 40.0;
 pub(super) struct Search<'a> {
     routes: Routes<'a>,
     objective: Objective,
-    /// For an acyclic model, by state: a number that falls along every edge.
-    heights: Option<Vec<u32>>,
+    /// For an acyclic model.
+    heights: Option<Heights>,
     /// By state: the edges that enter it, and some that no longer do.
     entering: Vec<Vec<u32>>,
+    edges_due: Agenda,
+    states_due: Agenda,
     /// How many events a change may reroute for each suffix that it redirects.
     patience: usize,
-    /// Nats a suffix that a move may lose on its next symbol and still be tried.
-    slack: f64,
+    /// Whether the states are compromises, so that moves which begin badly are worth trying.
+    is_at_limit: bool,
     work: u64,
     /// The work at which the present climb began, and at which it must stop.
     allowance: Range<u64>,
@@ -75,10 +82,12 @@ impl<'a> Search<'a> {
         Self {
             routes,
             objective,
-            heights: acyclic.then(Vec::new),
+            heights: acyclic.then(Heights::default),
             entering: Vec::new(),
+            edges_due: Agenda::default(),
+            states_due: Agenda::default(),
             patience: PATIENCE,
-            slack: 0.0,
+            is_at_limit: false,
             work: 0,
             allowance: 0..1,
             progress,
@@ -107,18 +116,22 @@ impl<'a> Search<'a> {
         let base =
             if self.objective.prior.calls_for_breadth() { BROAD_BUDGET } else { BASE_BUDGET };
         let budget = (base + BUDGET_PER_EVENT * self.routes.sample.tokens.len() as f64) * effort;
-        let observations: u64 = self.graph().states.iter().map(|state| state.visits).sum();
-        let enough = (observations as f64 * WORTH_A_ROUND).max(1.0);
+        let observations = self.graph().states.iter().map(|state| state.visits as f64).sum::<f64>();
         self.allowance = self.work..self.work + budget as u64;
+        (self.edges_due, self.states_due) = Default::default();
+        let mut total = 0.0;
         for _ in 0..MOST_ROUNDS {
             self.prepare();
             let merges = self.propose_merges(LEAST_GAIN)?;
             let mut gain = self.make(merges, LEAST_GAIN, max_states, 0)?;
+
             self.prepare();
             let moves = self.propose_moves(self.states() < max_states)?;
             gain += self.make(moves, LEAST_GAIN, max_states, 0)?;
 
-            if gain < enough || self.work > self.allowance.end {
+            total += gain;
+            let is_spent = self.work > self.allowance.end && gain < observations * WORTH_OVERTIME;
+            if is_spent || gain < (observations * WORTH_A_ROUND).max(total * LEAST_SHARE).max(1.0) {
                 break;
             }
             self.objective = Objective::new(self.graph(), self.marginal());
@@ -132,8 +145,8 @@ impl<'a> Search<'a> {
     /// Its states are then compromises with heavy edges, which a move repays only further on.
     pub fn fit_within(&mut self, max_states: usize) -> Result<()> {
         self.reduce(max_states)?;
-        self.slack = 0.03;
-        for _ in 0..3 {
+        self.is_at_limit = true;
+        for _ in 0..2 {
             self.improve(max_states + max_states.div_ceil(2), 0.15)?;
             self.reduce(max_states)?;
         }
@@ -146,6 +159,7 @@ impl<'a> Search<'a> {
             let before = self.states();
             let goal = (before * 3 / 4).max(max_states);
             self.prepare();
+            (self.edges_due, self.states_due) = Default::default();
             let mut merges = self.propose_merges(f64::NEG_INFINITY)?;
             // A merge that has grown dearer than the cheap half is left for a later round.
             merges.truncate(2 * (before - goal));
@@ -182,164 +196,9 @@ impl<'a> Search<'a> {
             self.entering[edge.target as usize].push(id);
         }
         if let Some(heights) = &mut self.heights {
-            *heights = self::heights(graph, &self.entering);
+            *heights = Heights::new(graph, &self.entering);
         }
         // Refitting and listing cost about as much an edge as rerouting ten events.
         self.work += 10 * graph.edges.len() as u64;
     }
-
-    /// Makes, in order, the proposals that still gain `least`. It adds no state beyond
-    /// `max_states` and stops at `min_states`. Returns the gain.
-    fn make(
-        &mut self,
-        proposals: Vec<Proposal>,
-        least: f64,
-        max_states: usize,
-        min_states: usize,
-    ) -> Result<f64> {
-        let (mut scratch, mut total, mut states) =
-            (Scratch::new(self.routes.sample), 0.0, self.states());
-        // By state: the states split off it in this round, which its other edges may prefer too.
-        let mut offshoots: HashMap<u32, Vec<u32>> = HashMap::new();
-        for Proposal { change, .. } in proposals {
-            if states <= min_states {
-                break;
-            }
-            self.report()?;
-            let moved = self.moved_edges(change.moved);
-            let Some(from) = moved.first().map(|&edge| self.graph().edge(edge).target) else {
-                continue;
-            };
-            moved.iter().for_each(|&edge| self.routes.tidy(edge));
-            let recent = offshoots
-                .get(&from)
-                .filter(|_| change.to == NEW)
-                .into_iter()
-                .flatten()
-                .rev()
-                .take(4)
-                .copied();
-            let targets =
-                recent.chain((change.to != NEW || states < max_states).then_some(change.to));
-            let Some(best) = self
-                .best_of(change.moved, &moved, targets, f64::NEG_INFINITY, &mut scratch)
-                .filter(|best| best.gain >= least)
-            else {
-                continue;
-            };
-            if scratch.tried != Some(best.change) {
-                self.best_of(
-                    change.moved,
-                    &moved,
-                    [best.change.to],
-                    f64::NEG_INFINITY,
-                    &mut scratch,
-                );
-            }
-            let to = self.commit(best.change, &moved, &scratch, &mut states);
-            if best.change.to == NEW {
-                offshoots.entry(from).or_default().push(to);
-            }
-            total += best.gain;
-        }
-        self.work += scratch.work;
-        Ok(total)
-    }
-
-    fn moved_edges(&self, moved: Moved) -> Vec<u32> {
-        let mut edges = match moved {
-            Moved::Edge(edge) => vec![edge],
-            Moved::Into(state) => self.entering[state as usize]
-                .iter()
-                .copied()
-                .filter(|&id| self.graph().edge(id).target == state)
-                .collect(),
-        };
-        edges.retain(|&id| self.graph().edge(id).count > 0);
-        edges.sort_unstable();
-        edges.dedup();
-        edges
-    }
-
-    /// Makes the change last tried, keeping the prior, the lists and the count of `states` in step.
-    fn commit(
-        &mut self,
-        change: Change,
-        moved: &[u32],
-        scratch: &Scratch,
-        states: &mut usize,
-    ) -> u32 {
-        let graph = &self.routes.graph;
-        let from = graph.edge(moved[0]).target;
-        let turns = |&(edge, delta): &(&super::graph::Edge, i64)| {
-            edge.count == 0 || edge.count.wrapping_add_signed(delta) == 0
-        };
-        let turning = scratch.effect.edges(graph).filter(turns).map(|(edge, _)| edge);
-        let mut affected: Vec<(u32, u32)> = turning
-            .chain(moved.iter().map(|&id| graph.edge(id)))
-            .map(|edge| (edge.source, edge.symbol))
-            .collect();
-        affected.sort_unstable();
-        affected.dedup();
-        let links = |graph: &Graph| -> Vec<(u32, super::graph::Edge)> {
-            let found = affected.iter().filter_map(|&(source, symbol)| graph.find(source, symbol));
-            found
-                .map(|id| (id, *graph.edge(id)))
-                .filter(|(_, edge)| edge.count > 0 && edge.target != NOWHERE)
-                .collect()
-        };
-        let visited = |graph: &Graph| {
-            let sources = affected
-                .chunk_by(|a, b| a.0 == b.0)
-                .map(|run| run[0].0)
-                .filter(|&id| graph.ground != Some(id));
-            sources
-                .filter(|&id| graph.states.get(id as usize).is_some_and(|state| state.visits > 0))
-                .count()
-        };
-        *states -= visited(graph);
-        links(graph).iter().for_each(|(_, edge)| self.objective.remove_edge(edge));
-        let to = self.routes.commit(change, moved, &scratch.effect);
-        let graph = &self.routes.graph;
-        *states += visited(graph);
-        self.objective.add_state(to, graph.edge(moved[0]).symbol);
-        self.entering.resize_with(graph.states.len(), Vec::new);
-        for (id, edge) in links(graph) {
-            self.objective.add_edge(&edge);
-            self.entering[edge.target as usize].push(id);
-        }
-        if let Some(heights) = &mut self.heights {
-            heights.resize(graph.states.len(), heights[from as usize]);
-        }
-        to
-    }
-}
-
-/// By state: one more than the longest path from it, and zero for the ground state.
-fn heights(graph: &Graph, entering: &[Vec<u32>]) -> Vec<u32> {
-    let is_ground = |state: u32| graph.ground == Some(state);
-    let mut unsettled = vec![0; graph.states.len()];
-    graph
-        .links()
-        .filter(|edge| !is_ground(edge.source))
-        .for_each(|edge| unsettled[edge.source as usize] += 1);
-    let mut heights: Vec<u32> =
-        (0..graph.states.len() as u32).map(|state| u32::from(!is_ground(state))).collect();
-    let mut settled: Vec<usize> =
-        (0..graph.states.len()).filter(|&state| unsettled[state] == 0).collect();
-    while let Some(state) = settled.pop() {
-        for source in entering[state]
-            .iter()
-            .map(|&edge| graph.edge(edge).source)
-            .filter(|&source| !is_ground(source))
-        {
-            let source = source as usize;
-            heights[source] = heights[source].max(heights[state] + 1);
-            unsettled[source] -= 1;
-            if unsettled[source] == 0 {
-                settled.push(source);
-            }
-        }
-    }
-    heights
 }

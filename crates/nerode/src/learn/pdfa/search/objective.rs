@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 
 use super::routes::Effect;
-use crate::learn::pdfa::graph::{Edge, Graph};
+use crate::learn::pdfa::graph::{Edge, Graph, State};
 use crate::learn::pdfa::marginal::{Marginal, ln_rising};
 use crate::learn::pdfa::target_prior::TargetPrior;
 
@@ -89,27 +89,30 @@ impl Objective {
             .map_or(&[], Vec::as_slice)
     }
 
+    /// By target: the gain in the prior from leading `edge` there.
+    pub fn prior_gains(&self, edge: &Edge) -> impl Fn(u32) -> f64 {
+        let precedents = self.precedents(edge);
+        let stay = self.prior.stay(edge.symbol, edge.target, 1)
+            + (precedent_weight(precedents, edge.target) - 1.0).ln();
+        move |to| {
+            (self.prior.weight(edge.symbol, to) * precedent_weight(precedents, to)).ln() - stay
+        }
+    }
+
     /// The gain in the prior from leading the edges `moved`, which share a target, to `to`.
     pub fn prior_gain(&self, graph: &Graph, moved: &[u32], to: u32) -> f64 {
+        if let [id] = moved {
+            return self.prior_gains(graph.edge(*id))(to);
+        }
         let by_symbol = |edge: &Edge, count: u32| {
             self.prior.join(edge.symbol, to, count)
                 - self.prior.stay(edge.symbol, edge.target, count)
         };
         let by_precedent = |edge: &Edge, count: u32| {
-            let precedents = self.precedents(edge);
-            let edges = |state: u32| {
-                precedents
-                    .iter()
-                    .find(|&&(target, _)| target == state)
-                    .map_or(0, |&(_, edges)| edges)
-            };
-            let weight =
-                |others: u32| ln_rising(f64::from(others) + NO_PRECEDENT, u64::from(count));
-            weight(edges(to)) - weight(edges(edge.target) - count)
+            let weight = |state: u32| precedent_weight(self.precedents(edge), state);
+            ln_rising(weight(to), count.into())
+                - ln_rising(weight(edge.target) - f64::from(count), count.into())
         };
-        if let [id] = moved {
-            return by_symbol(graph.edge(*id), 1) + by_precedent(graph.edge(*id), 1);
-        }
         let context = |edge: &Edge| self.contexts[edge.source as usize];
         let mut edges: Vec<&Edge> = moved.iter().map(|&id| graph.edge(id)).collect();
         edges.sort_unstable_by_key(|edge| (edge.symbol, context(edge)));
@@ -123,30 +126,28 @@ impl Objective {
 
     /// The gain in likelihood from a change with this `effect`, less the price of any new state.
     pub fn likelihood_gain(&self, graph: &Graph, effect: &Effect, states: &mut StateDeltas) -> f64 {
-        let mut gain = 0.0;
+        let mut gain = self.marginal.gain();
         states.deltas.resize(graph.states.len() + 1, None);
         for (edge, delta) in effect.edges(graph) {
-            let count = edge.count.wrapping_add_signed(delta);
-            gain += self.marginal.symbol(edge.symbol, count)
-                - self.marginal.symbol(edge.symbol, edge.count);
             let state = states.deltas[edge.source as usize].get_or_insert_with(|| {
                 states.touched.push(edge.source);
                 (0, 0)
             });
-            *state =
-                (state.0 + delta, state.1 + i32::from(edge.count == 0) - i32::from(count == 0));
+            *state = (state.0 + delta, state.1 + gain.count(edge.symbol, edge.count, delta));
         }
-        let total = |visits: u64, seen: u32| {
-            if visits == 0 { 0.0 } else { self.marginal.total(visits, seen) - self.state_price }
-        };
+        let (new, mut more_states) = (State::default(), 0);
         for id in states.touched.drain(..) {
             let (more_visits, more_seen) = states.deltas[id as usize].take().expect("touched");
-            let (visits, seen) =
-                graph.states.get(id as usize).map_or((0, 0), |state| (state.visits, state.seen));
-            gain +=
-                total(visits.wrapping_add_signed(more_visits), seen.wrapping_add_signed(more_seen))
-                    - total(visits, seen);
+            let state = graph.states.get(id as usize).unwrap_or(&new);
+            gain.totals(state, more_visits, more_seen);
+            more_states += i32::from(state.visits == 0)
+                - i32::from(state.visits.wrapping_add_signed(more_visits) == 0);
         }
-        gain
+        gain.sum() - self.state_price * f64::from(more_states)
     }
+}
+
+fn precedent_weight(precedents: &[(u32, u32)], state: u32) -> f64 {
+    let found = precedents.iter().find(|&&(target, _)| target == state);
+    NO_PRECEDENT + found.map_or(0.0, |&(_, edges)| f64::from(edges))
 }

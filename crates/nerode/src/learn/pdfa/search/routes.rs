@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use crate::learn::pdfa::graph::{Edge, Graph, NOWHERE, START};
-use crate::learn::pdfa::sample::Sample;
+use crate::learn::pdfa::sample::{Sample, Token};
 
 /// The edges that a change redirects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,19 +29,25 @@ pub(super) struct Change {
 pub(super) struct Routes<'a> {
     pub sample: &'a Sample,
     pub graph: Graph,
-    /// By position: the edge taken.
-    taken: Vec<u32>,
+    /// By position.
+    taken: Vec<Taken>,
     /// By edge: the positions that take it. If `untidy`, also some that no longer do, in any order.
     positions: Vec<Vec<u32>>,
     untidy: Vec<bool>,
 }
 
+/// The edge that a position takes. Its weight is repeated here, so that one cache line has both.
+#[derive(Clone, Copy)]
+struct Taken {
+    edge: u32,
+    weight: u32,
+}
+
 /// What a change would do. It is reused from one change to the next.
 #[derive(Default)]
 pub(super) struct Effect {
-    /// By edge, those in `created` numbered after the graph's: the change in its count.
-    deltas: Vec<i64>,
-    is_touched: Vec<bool>,
+    /// By edge, those in `created` numbered after the graph's.
+    flows: Vec<Flow>,
     touched: Vec<u32>,
     created: Vec<Edge>,
     created_index: HashMap<(u32, u32), u32>,
@@ -49,11 +55,34 @@ pub(super) struct Effect {
     rerouted: Vec<(u32, u32)>,
 }
 
+/// The weight of the suffixes that would come to an edge, and of those that would leave it.
+#[derive(Clone, Copy, Default)]
+struct Flow {
+    coming: u64,
+    leaving: u64,
+}
+
+impl Flow {
+    fn net(self) -> i64 {
+        self.coming.wrapping_sub(self.leaving) as i64
+    }
+
+    fn gross(self) -> u64 {
+        self.coming + self.leaving
+    }
+}
+
 impl Effect {
+    /// Each edge of the graph that suffixes would come to or leave, with their weight.
+    pub fn churn(&self, graph: &Graph) -> impl Iterator<Item = (u32, u64)> {
+        let known = self.touched.iter().filter(|&&id| (id as usize) < graph.edges.len());
+        known.map(|&id| (id, self.flows[id as usize].gross()))
+    }
+
     /// Each edge whose count would change, as it is now, with the change.
     pub fn edges<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = (&'a Edge, i64)> {
         let changed =
-            self.touched.iter().map(|&id| (self.edge(graph, id), self.deltas[id as usize]));
+            self.touched.iter().map(|&id| (self.edge(graph, id), self.flows[id as usize].net()));
         changed.filter(|&(_, delta)| delta != 0)
     }
 
@@ -72,7 +101,7 @@ impl Effect {
 
     fn reset(&mut self, graph: &Graph) {
         for id in self.touched.drain(..) {
-            (self.deltas[id as usize], self.is_touched[id as usize]) = (0, false);
+            self.flows[id as usize] = Flow::default();
         }
         for edge in self.created.drain(..) {
             self.created_index.remove(&(edge.source, edge.symbol));
@@ -82,18 +111,18 @@ impl Effect {
     }
 
     fn grow(&mut self, edges: usize) {
-        if self.deltas.len() < edges {
-            self.deltas.resize(edges, 0);
-            self.is_touched.resize(edges, false);
+        if self.flows.len() < edges {
+            self.flows.resize(edges, Flow::default());
         }
     }
 
     #[inline]
-    fn add(&mut self, id: u32, weight: i64) {
-        self.deltas[id as usize] += weight;
-        if !std::mem::replace(&mut self.is_touched[id as usize], true) {
+    fn flow(&mut self, id: u32) -> &mut Flow {
+        let flow = &mut self.flows[id as usize];
+        if flow.gross() == 0 {
             self.touched.push(id);
         }
+        flow
     }
 
     /// The edge that is missing from `edge.source` on `edge.symbol`, added as `edge` at first.
@@ -131,13 +160,15 @@ impl<'a> Routes<'a> {
             }
             totals[id as usize].0 += i64::from(token.weight);
             totals[id as usize].1 += 1;
-            taken.push(id);
+            taken.push(Taken { edge: id, weight: token.weight });
             state = if token.symbol == sample.end { START } else { graph.edge(id).target };
         }
         (0..).zip(&totals).for_each(|(id, &(count, _))| graph.add_count(id, count));
         let mut positions: Vec<Vec<u32>> =
             totals.iter().map(|&(_, size)| Vec::with_capacity(size)).collect();
-        (0..).zip(&taken).for_each(|(position, &id)| positions[id as usize].push(position));
+        (0..)
+            .zip(&taken)
+            .for_each(|(position, taken)| positions[taken.edge as usize].push(position));
         Self { sample, untidy: vec![false; positions.len()], graph, taken, positions }
     }
 
@@ -145,6 +176,14 @@ impl<'a> Routes<'a> {
     pub fn positions(&self, edge: u32) -> &[u32] {
         debug_assert!(!self.untidy[edge as usize]);
         &self.positions[edge as usize]
+    }
+
+    /// What comes right after a tidy edge.
+    pub fn after(&self, edge: u32) -> impl Iterator<Item = Token> {
+        self.positions(edge).iter().map(|&position| {
+            let Taken { edge, weight } = self.taken[position as usize + 1];
+            Token { symbol: self.graph.edge(edge).symbol, weight }
+        })
     }
 
     pub fn tidy(&mut self, edge: u32) {
@@ -189,7 +228,7 @@ impl<'a> Routes<'a> {
             position = taken_at + 1;
             let mut state = to;
             while state != NOWHERE {
-                let old_id = self.taken[position as usize];
+                let Taken { edge: old_id, weight } = self.taken[position as usize];
                 let old = graph.edge(old_id);
                 if old.source == state {
                     break;
@@ -209,9 +248,9 @@ impl<'a> Routes<'a> {
                             },
                         )
                     });
-                let weight = i64::from(self.sample.at(position).weight);
-                effect.add(old_id, -weight);
-                effect.add(id, weight);
+                let weight = u64::from(weight);
+                effect.flow(old_id).leaving += weight;
+                effect.flow(id).coming += weight;
                 effect.rerouted.push((position, id));
                 if effect.rerouted.len() > limit {
                     return false;
@@ -237,11 +276,11 @@ impl<'a> Routes<'a> {
         self.positions.resize_with(self.graph.edges.len(), Vec::new);
         self.untidy.resize(self.graph.edges.len(), false);
         for &id in &effect.touched {
-            self.graph.add_count(real(id), effect.deltas[id as usize]);
+            self.graph.add_count(real(id), effect.flows[id as usize].net());
             self.untidy[real(id) as usize] = true;
         }
         for &(position, id) in &effect.rerouted {
-            self.taken[position as usize] = real(id);
+            self.taken[position as usize].edge = real(id);
             self.positions[real(id) as usize].push(position);
         }
         moved.iter().for_each(|&id| self.graph.edges[id as usize].target = to);
@@ -249,9 +288,9 @@ impl<'a> Routes<'a> {
     }
 }
 
-fn tidy(taken: &[u32], edge: u32, positions: &mut Vec<u32>, untidy: &mut bool) {
+fn tidy(taken: &[Taken], edge: u32, positions: &mut Vec<u32>, untidy: &mut bool) {
     if std::mem::take(untidy) {
-        positions.retain(|&position| taken[position as usize] == edge);
+        positions.retain(|&position| taken[position as usize].edge == edge);
         // The list is a few ascending runs, which a stable sort merges.
         positions.sort();
         positions.dedup();
