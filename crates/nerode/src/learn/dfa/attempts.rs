@@ -20,9 +20,9 @@ const TEMPERS: [Temper; 5] = [
     Temper { sure: 10.0, more_states: 1000 },
     WARY,
     Temper { sure: 11.5, more_states: 200 },
-    Temper { sure: 8.5, more_states: 30 },
+    Temper { sure: 8.5, more_states: 8 },
 ];
-const WARY: Temper = Temper { sure: 7.0, more_states: 8 };
+const WARY: Temper = Temper { sure: 7.0, more_states: 50 };
 const MOST_ATTEMPTS: usize = 15;
 /// The steps that all attempts may take, for each prefix and at most.
 const WORK_PER_PREFIX: u64 = 1500;
@@ -45,18 +45,19 @@ pub(super) fn run<'a>(
     extra: u64,
     progress: Progress<'a>,
 ) -> Result<Search<'a>> {
-    let most = if sample.is_all_accepted_with_sets() { MOST_WORK_WITH_ANCHORS } else { MOST_WORK };
+    let has_anchors = sample.is_all_accepted_with_sets();
+    let most = if has_anchors { MOST_WORK_WITH_ANCHORS } else { MOST_WORK };
     let budget = most.min(WORK_PER_PREFIX * tree.len() as u64) + extra;
     let widest = (BEAM_NODES / tree.len()).max(1);
     let (mut best, mut work, mut width) = (None::<Search<'a>>, 0, 1);
-    // If states are given, few are left to discover.
-    let tempers = TEMPERS.iter().cycle().skip_while(|&&temper| states.len() > 1 && temper != WARY);
+    // Next-symbol labels lie along single paths, where one shared successor makes all match.
+    let tempers = TEMPERS.iter().cycle().skip_while(|&&temper| has_anchors && temper != WARY);
     for &temper in tempers.take(MOST_ATTEMPTS) {
         let before = work;
         let merger = Merger::with_states(sample, tree.clone(), states);
         let mut search = Search::new(merger, surprise, temper, progress)?;
         // Anchors are mostly enough, and far cheaper.
-        if best.is_some() || !search.can_anchor {
+        if best.is_some() || !has_anchors {
             search = open(search, width, &mut work)?;
         }
         while !search.is_done() && !search.is_astray() {

@@ -71,7 +71,7 @@ pub(super) struct Search<'a> {
     pub gain: f64,
     /// How many of the merges are wrong, if their odds are to be believed.
     doubt: f64,
-    pub can_anchor: bool,
+    can_anchor: bool,
     temper: Temper,
     surprise: &'a Surprise,
     progress: Progress<'a>,

@@ -40,9 +40,11 @@ pub(super) fn narrow(
     progress: Progress<'_>,
 ) -> Result<()> {
     // Small sizes are the quickest to rule out. The last of the budget goes to a better model.
-    for (from_below, limit) in [(true, budget / 4 * 3), (false, budget)] {
+    for from_below in [true, false] {
         while bounds.is_open() {
-            let size = if from_below { bounds.lower } else { bounds.best.learned_states() - 1 };
+            let largest = bounds.best.learned_states() - 1;
+            let size = if from_below { bounds.lower } else { largest };
+            let limit = if size == largest { budget } else { budget / 4 * 3 };
             let mut search = Search { merger: &mut merger, surprise, size, choices: Vec::new() };
             let outcome = search.run(limit, budget, progress)?;
             merger.undo(0);

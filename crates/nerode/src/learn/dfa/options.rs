@@ -41,7 +41,7 @@ pub struct LearnDfaOptions {
     /// How states are merged
     #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t))]
     pub method: Method,
-    /// Millions of steps that the exact method may search; about 80 take a second
+    /// Millions of steps that the exact method may search; about 100 take a second
     #[cfg_attr(feature = "clap", arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET))]
     pub budget: u64,
     /// Keep this share of the examples out of training, and report the error on them
