@@ -166,10 +166,10 @@ def abbadingo(setup: Setup) -> None:
         return learner
 
     # Each with the most strings that it is given, and the most targets.
-    learners: list[tuple[str, Learner, float, int]] = [("nerode", ours, math.inf, 10)]
+    learners: list[tuple[str, Learner, float, int]] = [("nerode", ours, math.inf, 30)]
     if setup.flexfringe and setup.flexfringe_ini:
         thorough = peer(dfa_peers.flexfringe, "--largestblue", 0)
-        learners.append(("FlexFringe", peer(dfa_peers.flexfringe), math.inf, 10))
+        learners.append(("FlexFringe", peer(dfa_peers.flexfringe), math.inf, 30))
         learners.append(("FlexFringe, all blues", thorough, 5000, 5))
     if importlib.util.find_spec("aalpy"):
         learners.append(("AALpy RPNI", peer(dfa_peers.aalpy, "RPNI"), 5000, 1))
@@ -185,7 +185,7 @@ def abbadingo(setup: Setup) -> None:
         ]
 
     def rows() -> Iterator[Row]:
-        sizes = [(64, 4456, 10), (64, 2499, 10), (128, 6894, 10), (256, 19883, 5), (512, 115000, 1)]
+        sizes = [(64, 4456, 10), (64, 2499, 30), (128, 6894, 30), (256, 19883, 5), (512, 115000, 1)]
         for states, count, targets in sizes:
             files = [strings(setup, states, count, seed) for seed in range(11, 11 + targets)]
             for name, learner, most_strings, most_targets in learners:
