@@ -53,6 +53,7 @@ fn is_kept(given: &Value, saved: &Value) -> bool {
 }
 
 fn try_damaged(sound: &str, edits: &[Edit]) {
+    load(sound).expect("it is sound before the damage");
     let as_json = damage_json(serde_json::from_str(sound).unwrap(), edits).to_string();
     for json in [as_json, damage_text(sound, edits)] {
         let model = match load(&json) {
@@ -163,7 +164,7 @@ proptest! {
             "format": "log", "mistaken_for": "csv", "id": ["visit_id"], "event": ["page"],
             "time": ["timestamp"], "time_format": "ymd", "gap": "30m", "skip_incomplete": true,
             "pattern": "(?P<id>.)(?P<event>.*)", "keep_numbers": true, "keep_assets": true,
-            "common_events": ["home"], "separator": ",", "encoding": "latin1",
+            "common_events": ["home"], "separator": ",",
         });
         let levels = json!([[[0, 500], [9, 20]], [[30, 9]], [[20, 2]], [[40, 3]], [[255, 1]]]);
         let calibration = json!({"stride": 2, "levels": levels, "mixes": [0, 5, 9]});

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::fit::{bits_per_event, chain_bits, luck};
+use super::fit::{Chain, bits_per_event};
 use super::frontier::MOST_STATES;
 use super::plan::{Plan, Split};
 use super::search::Search;
-use super::{LearnOptions, Tally, finish, staged};
+use super::{LearnOptions, finish, staged};
 use crate::sequences::Variants;
 use crate::{Corpus, Pdfa, Progress, Result};
 
@@ -48,8 +48,8 @@ pub fn size_curve(
     };
     let search = staged::refine(&split.training, graph, MOST_STATES, options.acyclic, progress)?;
     let largest = finish(search.graph(), variants.alphabet(), None)?;
-    let chain_bits_per_event = chain_bits(&plan.sample(split.share)?);
-    let luck = luck(&Tally::new(&largest, corpus).apply(&largest)?, &split.held_out);
+    let chain = Chain::new(&plan.sample(split.share)?);
+    let (chain_bits_per_event, luck) = (chain.bits(), chain.luck(&split.held_out));
     let mut shrinking = Shrinking {
         plan: &plan,
         split: &split,
@@ -59,7 +59,7 @@ pub fn size_curve(
     };
     shrinking.descend(search, largest, split.training_share())?;
     let lucky =
-        |point: &SizePoint| SizePoint { bits_per_event: point.bits_per_event + luck, ..*point };
+        |point: &SizePoint| SizePoint { bits_per_event: point.bits_per_event * luck, ..*point };
     let points = shrinking.points.iter().rev().map(lucky).collect();
     Ok(Some(SizeCurve { points, chain_bits_per_event }))
 }

@@ -4,9 +4,9 @@ use std::f64::consts::LN_2;
 
 use serde::{Deserialize, Serialize};
 
-use super::graph::Graph;
+use super::graph::{Edge, Graph};
 use super::sample::Sample;
-use crate::pdfa::{Next, Smoothing, State};
+use crate::pdfa::{Next, Smoothing};
 use crate::{Pdfa, StateId};
 
 /// An estimate of the fit to unseen data, each end counted as an event.
@@ -29,26 +29,9 @@ impl Fit {
             bits_per_event: pdfa
                 .smoothing()
                 .leave_one_out_bits(pdfa.alphabet().len(), pdfa.states()),
-            chain_bits_per_event: chain_bits(sample),
+            chain_bits_per_event: Chain::new(sample).bits(),
         }
     }
-}
-
-/// How much harder all the data is than the `held_out` part, for a model that counted it all.
-///
-/// A few hundred sequences are easier or harder than the rest by luck. Adding this to a held-out
-/// figure takes most of that luck out, and adds nothing on average.
-pub(super) fn luck(counted: &Pdfa, held_out: &Sample) -> f64 {
-    let of_state = |(id, state): (usize, &State)| {
-        let events = state.edges.iter().map(|edge| (Next::Event(edge.symbol), edge.count));
-        events
-            .chain([(Next::End, state.ends)])
-            .map(|(next, count)| count as f64 * counted.take(StateId::new(id), next).0)
-            .sum::<f64>()
-    };
-    let nats: f64 = -counted.states().iter().enumerate().map(of_state).sum::<f64>();
-    nats / LN_2 / (counted.events() + counted.sequences()) as f64
-        - bits_per_event(counted, held_out)
 }
 
 /// Events that `pdfa` never counted are unknown to it, though its alphabet may list them.
@@ -68,9 +51,34 @@ pub(super) fn bits_per_event(pdfa: &Pdfa, sample: &Sample) -> f64 {
     nats / events / LN_2
 }
 
-/// A chain has no structure to overfit, so leaving one out is fair to it.
-pub(super) fn chain_bits(sample: &Sample) -> f64 {
-    let (symbols, states) =
-        (sample.end as usize, Graph::after_last_event(sample, |symbol| symbol + 1).canonical().0);
-    Smoothing::fit(symbols, &states, None).leave_one_out_bits(symbols, &states)
+/// A first-order Markov chain: the yardstick of a fit. It has no structure to overfit.
+pub(super) struct Chain(Graph);
+
+impl Chain {
+    pub fn new(sample: &Sample) -> Self {
+        Self(Graph::after_last_event(sample, |symbol| symbol + 1))
+    }
+
+    /// Bits per event, leaving one out.
+    pub fn bits(&self) -> f64 {
+        let (symbols, states) = (self.0.end as usize, self.0.canonical().0);
+        Smoothing::fit(symbols, &states, None).leave_one_out_bits(symbols, &states)
+    }
+
+    /// How many times harder the chain's whole sample is than the `held_out` part of it.
+    ///
+    /// A few hundred sequences are easier or harder than the rest by luck. Multiplying a held-out
+    /// figure by this takes much of that luck out, and changes nothing on average.
+    pub fn luck(&self, held_out: &Sample) -> f64 {
+        let mean_surprise = |part: &Graph| {
+            let surprise = |edge: &Edge| {
+                let count = self.0.count(edge.source, edge.symbol) as f64;
+                edge.count as f64 * (self.0.state(edge.source).visits as f64 / count).ln()
+            };
+            let events: u64 = part.states.iter().map(|state| state.visits).sum();
+            part.edges.iter().map(surprise).sum::<f64>() / events as f64
+        };
+        let (whole, part) = (mean_surprise(&self.0), mean_surprise(&Self::new(held_out).0));
+        if part > 0.0 { whole / part } else { 1.0 }
+    }
 }

@@ -6,7 +6,7 @@
 
 use super::evidence::Evidence;
 use super::excerpts::excerpts;
-use super::fit::{self, Fit};
+use super::fit::{self, Chain, Fit};
 use super::frontier::{Frontier, MOST_STATES};
 use super::graph::Graph;
 use super::plan::{Plan, Split};
@@ -56,6 +56,7 @@ pub(super) fn learn(
         }
     }
     let share = plan.share_for(LARGE_SAMPLE.min(5 * SMALL_SAMPLE.max(split.training.tokens.len())));
+    let share = share.max(split.share);
     let is_much_more = share > 2.0 * split.share;
     drop(split.training);
 
@@ -67,13 +68,20 @@ pub(super) fn learn(
         }
         finish(search.graph(), alphabet, None)
     };
-    let (pdfa, chain_bits_per_event) = rayon::join(resume, || fit::chain_bits(&sample));
+    let measure = || {
+        let chain = Chain::new(&sample);
+        Fit {
+            estimate: "held-out".into(),
+            bits_per_event: held_out_bits * chain.luck(&split.held_out),
+            chain_bits_per_event: chain.bits(),
+        }
+    };
+    let (pdfa, fit) = rayon::join(resume, measure);
     let mut pdfa = pdfa?;
     if share < 1.0 {
         pdfa = Tally::new(&pdfa, variants.corpus()).apply(&pdfa)?;
     }
-    let bits_per_event = (held_out_bits + fit::luck(&pdfa, &split.held_out)).max(0.0);
-    Ok((pdfa, Fit { estimate: "held-out".into(), bits_per_event, chain_bits_per_event }))
+    Ok((pdfa, fit))
 }
 
 /// The frontier loop on the smallest sample that will do. `None` if nothing can be held out.
