@@ -121,6 +121,49 @@ fn one_long_sequence_shows_its_structure() {
     );
 }
 
+#[test]
+fn a_few_long_sequences_show_a_large_machine() {
+    let mut machine = Machine::random(80, 12, 3);
+    machine.0.iter_mut().for_each(|edges| edges[2].1 = 0.2998);
+    assert!(machine.is_isomorphic(&learned(&machine.corpus(40, 0), &LearnOptions::default())));
+}
+
+/// Each of these has states that look alike for many events to come.
+#[test]
+fn differences_far_ahead_are_seen() {
+    let edge = |event: &str, probability, target| (event.to_owned(), probability, target);
+    let digit = |target| ["x", "y", "z"].map(|event| edge(event, 1.0 / 3.0, target)).to_vec();
+    let fixed_width = (1..=20).map(digit).chain([vec![]]).collect();
+
+    let mut remembering = vec![vec![edge("a", 0.5, 1), edge("b", 0.5, 10)]];
+    for (first, last) in [(1, "A"), (10, "B")] {
+        remembering.extend((first + 1..first + 9).map(digit).chain([vec![edge(last, 1.0, 19)]]));
+    }
+    remembering.push(vec![]);
+
+    let attempt = |n: usize| {
+        [
+            vec![edge("send", 1.0, 2 * n + 1)],
+            vec![edge("ok", 0.25, 17), edge("lost", 0.75, 2 * n + 2)],
+        ]
+    };
+    let retrying = (0..8).flat_map(attempt).chain([vec![edge("abort", 1.0, 17)], vec![]]).collect();
+
+    // Every run of four events occurs in several places.
+    let events = "abaabbbaababbbbaaaabaabbbaabbabbaaaababb".matches(|_| true);
+    let scripted = (1..)
+        .zip(events)
+        .map(|(next, event)| vec![edge(event, 1.0, next)])
+        .chain([vec![]])
+        .collect();
+
+    for (case, states) in [fixed_width, remembering, retrying, scripted].into_iter().enumerate() {
+        let machine = Machine(states);
+        let pdfa = learned(&machine.corpus(5_000, 0), &LearnOptions::default());
+        assert!(machine.is_isomorphic(&pdfa), "case {case} has {} states", pdfa.learned_states());
+    }
+}
+
 /// An event that occurs once stands for those to come, so an id in a name does not derail scoring.
 #[test]
 fn an_unknown_event_goes_where_one_off_events_went() {

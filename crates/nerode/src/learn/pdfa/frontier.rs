@@ -33,6 +33,7 @@ pub(super) enum Decision {
 
 /// An undecided edge.
 pub(super) struct Candidate<'a> {
+    pub source: u32,
     pub symbol: u32,
     pub count: u64,
     pub suffixes: &'a [u32],
@@ -86,8 +87,13 @@ impl<'a> Frontier<'a> {
             let suffixes = std::mem::take(&mut frontier.waiting[id as usize]);
             let barred =
                 ancestry.as_ref().map_or_else(Vec::new, |ancestry| ancestry.of(edge.source));
-            let candidate =
-                Candidate { symbol: edge.symbol, count, suffixes: &suffixes, barred: &barred };
+            let candidate = Candidate {
+                source: edge.source,
+                symbol: edge.symbol,
+                count,
+                suffixes: &suffixes,
+                barred: &barred,
+            };
             let too_deep = ancestry
                 .as_ref()
                 .is_some_and(|ancestry| ancestry.depths[edge.source as usize] >= ACYCLIC_DEPTH);
@@ -110,6 +116,11 @@ impl<'a> Frontier<'a> {
             frontier.route(target, &suffixes);
         }
         Ok(frontier.graph)
+    }
+
+    /// All the suffixes routed through `state` so far.
+    pub fn pooled(&self, state: u32) -> &[u32] {
+        &self.pooled[state as usize]
     }
 
     /// Moves suffixes on from `from` until each ends or meets an undecided edge.
@@ -162,7 +173,7 @@ impl PooledTrees {
     pub fn of(&mut self, frontier: &Frontier<'_>, state: u32) -> &mut SuffixTree {
         self.trees.resize_with(frontier.pooled.len(), Default::default);
         let (pooled, (tree, built_from)) =
-            (&frontier.pooled[state as usize], &mut self.trees[state as usize]);
+            (frontier.pooled(state), &mut self.trees[state as usize]);
         if 2 * pooled.len() > 3 * *built_from && *built_from < self.cap {
             (*tree, *built_from) =
                 (SuffixTree::capped(frontier.sample, pooled, self.cap), pooled.len());

@@ -109,6 +109,19 @@ impl Marginal {
             - tabulated.unwrap_or_else(|| ln_gamma(self.strength + visits as f64))
     }
 
+    /// A symbol's term in the log Bayes factor of one distribution against two, where it has the
+    /// counts `a` and `b`. That of a symbol which only one side has seen is zero.
+    #[inline]
+    pub fn pooling(&self, symbol: u32, a: u64, b: u64) -> f64 {
+        self.symbol(symbol, a + b) - self.symbol(symbol, a) - self.symbol(symbol, b)
+    }
+
+    /// The totals' term in the same, from each side's visits and symbols seen, of which some are `shared`.
+    #[inline]
+    pub fn pooling_totals(&self, a: (u64, u32), b: (u64, u32), shared: u32) -> f64 {
+        self.total(a.0 + b.0, a.1 + b.1 - shared) - self.total(a.0, a.1) - self.total(b.0, b.1)
+    }
+
     /// The log-likelihood of `counts` in a state of their own.
     pub fn alone(&self, counts: &[(u32, u64)]) -> f64 {
         let symbols: f64 = counts.iter().map(|&(symbol, count)| self.symbol(symbol, count)).sum();

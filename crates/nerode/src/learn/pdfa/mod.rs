@@ -3,6 +3,7 @@
 mod alergia;
 mod castro_gavalda;
 mod clark_thollard;
+mod comparison;
 mod curve;
 mod distance;
 mod evidence;
@@ -13,6 +14,7 @@ mod graph;
 mod guarantees;
 mod marginal;
 mod options;
+mod outlook;
 mod plan;
 mod sample;
 mod search;

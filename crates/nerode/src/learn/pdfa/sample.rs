@@ -51,6 +51,12 @@ impl Sample {
         self.tokens[position as usize]
     }
 
+    /// The share `rate` of the weight at `position`.
+    #[inline]
+    pub fn thinned(&self, position: u32, rate: f64) -> u32 {
+        thin(self.at(position).weight, rate, position.wrapping_mul(0x9e37_79b9))
+    }
+
     /// The number of symbols, the end among them.
     pub fn width(&self) -> usize {
         self.end as usize + 1

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::sample::{Sample, thin};
+use super::sample::Sample;
 
 pub(super) const ROOT: u32 = 0;
 /// From this many suffixes on, a node is sorted by counting.
@@ -48,7 +48,7 @@ impl SuffixTree {
     pub fn capped(sample: &Sample, positions: &[u32], cap: usize) -> Self {
         let rate = (cap as f64 / positions.len() as f64).min(1.0);
         let suffix = |&position: &u32| {
-            let weight = thin(sample.at(position).weight, rate, position.wrapping_mul(0x9e37_79b9));
+            let weight = sample.thinned(position, rate);
             (weight > 0).then_some(Suffix { position, weight, symbol: 0 })
         };
         let mut suffixes = Vec::with_capacity(positions.len().min(cap));
