@@ -4,7 +4,6 @@ import random
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-
 from bench import pdfa_peers
 from bench import pdfa_targets as targets
 from bench.harness import Setup, measure, table
@@ -81,14 +80,7 @@ def shapes(setup: Setup) -> None:
                 task = pdfa_peers.Rivalry(sequences, test_file, model, ours)
                 peers = list(pdfa_peers.beside(setup, task, truth))
             size = f"{sum(map(len, sequences)) / 1e6:.1f}M"
-            yield (
-                name,
-                size,
-                ours,
-                f"{states:,} of {target.states:,}",
-                f"{excess:.4f}",
-                *peers
-            )
+            yield (name, size, ours, f"{states:,} of {target.states:,}", f"{excess:.4f}", *peers)
 
     def all_rows() -> Iterator[Sequence[object]]:
         yield from rows("Few long sequences", random_target(40, 10, 2001, 10_000), 10_000)

@@ -78,7 +78,10 @@ def learn_dfa(
     learning = {"method": method, "holdout": holdout, "budget": budget, "delta": delta}
     with job_of(options, RunOptions) as job:
         loaded = read_examples(examples, {"format": format, "encoding": encoding}, None, job)
-        return Dfa(_native.learn_dfa(loaded, learning, job))
+        dfa = Dfa(_native.learn_dfa(loaded, learning, job))
+        if caution := dfa.info().get("caution"):
+            job.note(caution)
+        return dfa
 
 
 def compile(regex: str, *, alphabet: Iterable[str] | None = None) -> Dfa:

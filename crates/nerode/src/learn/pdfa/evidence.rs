@@ -79,7 +79,7 @@ impl Evidence {
         if !self.shortlist.as_ref().is_none_or(is_stale) {
             return;
         }
-        if states >= 8 && 2 * graph.edges.len() > 3 * self.fitted_at {
+        if states >= STATES_TO_FIT && 2 * graph.edges.len() > 3 * self.fitted_at {
             let Marginal { strength, discount, base, .. } = self.marginal.refit(graph);
             // Where the states so far look alike, a prior as firm as that would leave no evidence at all.
             self.marginal = Marginal::new(strength.min(base.len() as f64), discount, &base);
