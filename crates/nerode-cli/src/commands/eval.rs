@@ -87,6 +87,13 @@ fn pdfa_facts(evaluation: &Evaluation) -> Vec<(&'static str, String)> {
         ),
         ("Perplexity", format!("{:.3}", evaluation.perplexity)),
     ];
+    if evaluation.unknown_events > 0 {
+        let named = evaluation.named_bits_per_event;
+        let text = format!(
+            "counted as one event above; told apart, they make it {named:.4} bits per event"
+        );
+        facts.push(("Unknown events", text));
+    }
     if let (Some(model), Some(halves)) = (evaluation.l1_model, evaluation.l1_halves) {
         facts.push(("L1 distance", format!("{model:.3} from half of the data to a sample of the model; {halves:.3} to the other half")));
     }

@@ -3,14 +3,14 @@
 //! Nothing is learned again, so the cost is two walks over a sample of the training data: all of
 //! it up to [`WHOLE_EVENTS`], and a sixteenth of a large corpus.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::deviation::{self, KINDS, Kind, Mixer, Sight};
+use super::deviation::{self, KINDS, Kind, Sight};
+use super::diagnosis::Doctor;
+use super::mixes::{Mixed, Mixer, Mixes};
 use super::steps::{Level, Steps};
+use super::{Events, flattery};
 use crate::sequences::Variants;
 use crate::{Pdfa, StateId, Symbol};
 
@@ -19,10 +19,6 @@ const WHOLE_EVENTS: usize = 150_000;
 /// Nor to fewer sequences than this, which the default rate needs.
 const FEWEST_SEQUENCES: usize = 2_000;
 const LONGEST_STRIDE: usize = 16;
-/// Mixes of events tell something only where their number levels off: below this many,
-const MOST_MIXES: usize = 1_024;
-/// and with at most this share of sequences bringing a new one.
-const MOST_NEW_MIXES: f64 = 0.1;
 
 /// How often normal sequences deviate, measured when the model was learned.
 ///
@@ -33,8 +29,8 @@ pub struct Calibration {
     /// How many training sequences each measured one stands for.
     pub(super) stride: u32,
     /// By [`Kind`]: how many training sequences reach each level of surprise, in rising order.
-    pub(super) levels: [Vec<(Level, u32)>; KINDS],
-    /// The hashes of the training sequences' mixes of events, in rising order, if they are few.
+    pub(super) levels: Vec<Vec<(Level, u32)>>,
+    /// [`Mixes::saved`].
     pub(super) mixes: Vec<u32>,
 }
 
@@ -52,87 +48,58 @@ pub fn calibrate(pdfa: &Pdfa, training: &Variants<'_>) -> Calibration {
     let sample: Vec<usize> = (0..training.len()).filter(drawn).collect();
     let known = training.alphabet().translation(pdfa.alphabet());
     let steps = Steps::new(pdfa);
-    let mixer = Mixer::new(pdfa.alphabet());
-
+    let mixer = Mixer::new(pdfa.alphabet(), &[]);
     let usual_steps = deviation::usual_steps(pdfa);
     let measured: Vec<Measured> = sample
         .par_iter()
         .with_min_len(sample.len() / 8 + 1)
         .map_init(
             || (LeftOut::new(&steps), Vec::new()),
-            |(left_out, events), &index| {
-                events.clear();
-                events.extend(training.events(index).map(|symbol| known[symbol.index()]));
-                let (sight, rarest) = left_out.measure(events);
-                Measured {
-                    seen: sight.seen,
-                    rarest,
-                    level: sight
-                        .level
-                        .saturating_sub(deviation::allowance(usual_steps, events.len())),
-                    mix: mixer.hash(events.iter().copied()),
-                    weight: training.copies(index).max(stride as u32),
-                }
+            |(left_out, symbols), &index| {
+                symbols.clear();
+                symbols.extend(training.events(index));
+                left_out.measure(Events { symbols, known: &known }, &mixer, usual_steps)
             },
         )
         .collect();
-    tabulate(&measured, stride as u32)
+
+    let weight = |at: usize| training.copies(sample[at]).max(stride as u32);
+    let mixed = measured.iter().enumerate().map(|(at, variant)| Mixed {
+        hash: variant.mix,
+        weight: f64::from(weight(at)) / stride as f64,
+        is_new_order: !variant.seen && variant.rarest > 1,
+    });
+    let events = |at: usize| training.events(sample[at]).map(|symbol| known[symbol.index()]);
+    let mixes = Mixes::new(pdfa.alphabet(), mixed, events).unwrap_or_default();
+    let mut weights = [[0u32; 1 << Level::BITS]; KINDS];
+    for (at, &Measured { seen, is_slip, rarest, level, mix }) in measured.iter().enumerate() {
+        let kind = Kind::of(rarest, seen, || mixes.shared.contains(&mix), || is_slip);
+        let sum = &mut weights[kind as usize][usize::from(level)];
+        *sum = sum.saturating_add(weight(at));
+    }
+    flattery::undo(pdfa, &mut weights);
+    let listed = |weights| (0..=Level::MAX).zip(weights).filter(|&(_, sum)| sum > 0).collect();
+    Calibration { stride: stride as u32, levels: weights.map(listed).into(), mixes: mixes.saved }
 }
 
 /// A variant as a model without it would see it.
 struct Measured {
+    /// Whether the others took each of its steps.
     seen: bool,
-    /// How often the others have its rarest event.
+    is_slip: bool,
+    /// How often the others have its rarest event, if that is little.
     rarest: u64,
     level: Level,
     mix: u32,
-    /// The training sequences that it stands for.
-    weight: u32,
-}
-
-fn tabulate(measured: &[Measured], stride: u32) -> Calibration {
-    let mixes = mixes(measured, stride);
-    let mut weights = [[0u32; 1 << Level::BITS]; KINDS];
-    for variant in measured {
-        let known_mix = || mixes.get(&variant.mix).is_some_and(|&weight| weight > stride);
-        let kind = match variant {
-            Measured { rarest: 0, .. } => Kind::Unknown,
-            Measured { seen: false, .. } if !known_mix() => Kind::Novel,
-            Measured { rarest: 1, .. } => Kind::Scarce,
-            Measured { seen: false, .. } => Kind::Reordered,
-            _ => Kind::Seen,
-        };
-        let weight = &mut weights[kind as usize][usize::from(variant.level)];
-        *weight = weight.saturating_add(variant.weight);
-    }
-    let levels: [Vec<_>; KINDS] = weights
-        .map(|weights| (0..=Level::MAX).zip(weights).filter(|&(_, weight)| weight > 0).collect());
-    // Where no normal sequence was merely reordered, a known mix is no excuse.
-    let excuse = !levels[Kind::Reordered as usize].is_empty();
-    Calibration { stride, levels, mixes: mixes.into_keys().filter(|_| excuse).collect() }
-}
-
-/// The weight of each mix of events, or nothing if their number does not level off.
-fn mixes(measured: &[Measured], stride: u32) -> BTreeMap<u32, u32> {
-    let mut weights = HashMap::<u32, u32>::default();
-    for variant in measured {
-        let weight = weights.entry(variant.mix).or_default();
-        *weight = weight.saturating_add(variant.weight);
-        if weights.len() > MOST_MIXES {
-            return BTreeMap::new();
-        }
-    }
-    let new =
-        weights.values().filter(|&&weight| weight == stride).count() as f64 * f64::from(stride);
-    let all: f64 = weights.values().copied().map(f64::from).sum();
-    weights.into_iter().filter(|_| new <= MOST_NEW_MIXES * all).collect()
 }
 
 /// Takes one sequence at a time out of the counts.
 struct LeftOut<'a> {
     steps: &'a Steps<'a>,
-    /// The sequence's own path: each step's state and index.
+    /// The sequence's path in the whole model: each step's state and index.
     path: Vec<(StateId, usize)>,
+    /// Its path in the model without it.
+    sights: Vec<Sight>,
     /// Its own counts, by step, by state and by symbol. All are zero between sequences.
     taken: Vec<u32>,
     visited: Vec<u32>,
@@ -144,34 +111,46 @@ impl<'a> LeftOut<'a> {
         Self {
             steps,
             path: Vec::new(),
+            sights: Vec::new(),
             taken: vec![0; steps.len()],
             visited: vec![0; steps.pdfa.states().len()],
             used: vec![0; steps.pdfa.alphabet().len()],
         }
     }
 
-    /// The sequence's worst step, and how often the others have its rarest event, if that is little.
-    fn measure(&mut self, events: &[Option<Symbol>]) -> (Sight, u64) {
+    fn measure(&mut self, events: Events<'_>, mixer: &Mixer, usual_steps: f64) -> Measured {
         let steps = self.steps;
-        self.path.clear();
-        deviation::walk(steps, events.iter().copied(), true, |state, index| {
+        let count = |state: StateId, index| {
             self.path.push((state, index));
             self.taken[index] += 1;
             self.visited[state.index()] += 1;
-            steps.get(index).count > 0
-        });
-        let (mut worst, mut fewest) = (Sight::NOTHING, u64::MAX);
-        deviation::walk(steps, events.iter().copied(), true, |state, index| {
-            let sight = self.sight(state, index);
-            worst = worst.worst(sight);
-            fewest = fewest.min(steps.get(index).count.saturating_sub(self.taken[index].into()));
-            sight.seen
-        });
-        for &(state, index) in &self.path {
+            Sight { state, seen: steps.get(index).count > 0, level: 0 }
+        };
+        deviation::walk(steps, events.iter(), true, count).for_each(drop);
+        let others = |index| steps.get(index).count.saturating_sub(self.taken[index].into());
+        let (mut sights, mut fewest) = (std::mem::take(&mut self.sights), u64::MAX);
+        sights.clear();
+        sights.extend(deviation::walk(steps, events.iter(), true, |state, index| {
+            fewest = fewest.min(others(index));
+            self.sight(state, index)
+        }));
+        let first_new = sights.iter().position(|sight| !sight.seen);
+        let doctor = Doctor { steps, is_normal: |index| others(index) > 0 };
+        let level = sights.iter().map(|sight| sight.level).max().unwrap_or(0);
+        let measured = Measured {
+            seen: first_new.is_none(),
+            is_slip: first_new
+                .is_some_and(|at| doctor.diagnose(events, &sights, at, true).is_slip()),
+            rarest: if fewest <= 1 { self.rarest(events) } else { u64::MAX },
+            level: level.saturating_sub(deviation::allowance(usual_steps, events.len())),
+            mix: mixer.hash(events.iter()),
+        };
+        self.sights = sights;
+        for (state, index) in self.path.drain(..) {
             self.taken[index] = 0;
             self.visited[state.index()] = 0;
         }
-        (worst, if fewest <= 1 { self.rarest(events) } else { u64::MAX })
+        measured
     }
 
     #[inline]
@@ -180,18 +159,18 @@ impl<'a> LeftOut<'a> {
         const SLIGHT: u64 = 32;
         let (step, own) = (self.steps.get(index), u64::from(self.taken[index]));
         if step.count > own * SLIGHT {
-            return Sight { seen: true, level: step.level };
+            return Sight { state, seen: true, level: step.level };
         }
         let level =
             self.steps.level_without(state, step.count, own, self.visited[state.index()].into());
-        Sight { seen: step.count > own, level }
+        Sight { state, seen: step.count > own, level }
     }
 
     /// How often the other sequences have the rarest of these events.
-    fn rarest(&mut self, events: &[Option<Symbol>]) -> u64 {
+    fn rarest(&mut self, events: Events<'_>) -> u64 {
         let symbols = || events.iter().flatten().map(|symbol| symbol.index());
         symbols().for_each(|symbol| self.used[symbol] += 1);
-        let others = |&event: &Option<Symbol>| {
+        let others = |event: Option<Symbol>| {
             let own = event.map_or(0, |symbol| self.used[symbol.index()]);
             self.steps.occurrences(event).saturating_sub(own.into())
         };

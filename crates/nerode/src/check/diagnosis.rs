@@ -3,12 +3,11 @@
 //! A model may notice a fault an event or two late, so repairs are also tried a little before the
 //! step that it flagged. Of repairs that work equally well, the likeliest wins.
 
-use std::cmp::Reverse;
-
 use super::Events;
 use super::deviation::Sight;
 use super::finding::Cause;
-use super::steps::{Level, Steps};
+use super::steps::Steps;
+use crate::pdfa::Next;
 use crate::{StateId, Symbol};
 
 /// How many events before the flagged step a repair may begin.
@@ -19,52 +18,11 @@ const LOOK_AHEAD: usize = 8;
 const PROOF: usize = 2;
 /// How far an event may have moved.
 const FARTHEST_MOVE: usize = 3;
-/// How many of a state's likeliest events are tried as the missing one.
-const SUSPECTS: usize = 12;
 
-/// The steps that raise no alarm.
-pub(super) struct Normal<'a> {
-    pub steps: Steps<'a>,
-    /// By step: where it leads, and its probability, or 0 if it is an alarm.
-    moves: Vec<Trail>,
-    /// By state: its likeliest events.
-    suspects: Vec<Vec<Symbol>>,
-}
-
-impl<'a> Normal<'a> {
-    pub fn new(steps: Steps<'a>, threshold: Level) -> Self {
-        let likeliest = |state: &crate::pdfa::State| {
-            let mut edges: Vec<_> = state.edges.iter().collect();
-            edges.sort_by_key(|edge| Reverse(edge.count));
-            edges.iter().take(SUSPECTS).map(|edge| edge.symbol).collect()
-        };
-        let mut moves = Vec::with_capacity(steps.len());
-        for state in (0..steps.pdfa.states().len()).map(StateId::new) {
-            let visits = steps.visits(state).max(1) as f32;
-            moves.extend(steps.of(state).iter().map(|step| Trail {
-                state: step.target,
-                chance: if step.level <= threshold { step.count as f32 / visits } else { 0.0 },
-            }));
-        }
-        Self { suspects: steps.pdfa.states().iter().map(likeliest).collect(), steps, moves }
-    }
-
-    /// The likeliest events in `state`, the likeliest first.
-    pub fn suspects(&self, state: StateId) -> &[Symbol] {
-        &self.suspects[state.index()]
-    }
-
-    /// A trail taken one step further, if that step is normal.
-    #[inline]
-    fn extend(&self, trail: Trail, index: usize) -> Option<Trail> {
-        let Trail { state, chance } = self.moves[index];
-        (chance > 0.0).then_some(Trail { state, chance: trail.chance * chance })
-    }
-
-    #[inline(always)]
-    fn take(&self, trail: Trail, event: Option<Symbol>) -> Option<Trail> {
-        self.extend(trail, self.steps.on(trail.state, event))
-    }
+pub(super) struct Doctor<'a, IsNormal> {
+    pub steps: &'a Steps<'a>,
+    /// By a step's index: whether a repaired sequence may take it.
+    pub is_normal: IsNormal,
 }
 
 /// Where a repaired sequence is, and how likely its way there was.
@@ -74,39 +32,43 @@ struct Trail {
     chance: f32,
 }
 
-/// The cause of the step `at` of a sequence that took `path`.
-pub(super) fn diagnose(
-    normal: &Normal<'_>,
-    events: Events<'_>,
-    path: &[(StateId, Sight)],
-    at: usize,
-    ended: bool,
-) -> Cause {
-    let (from, to) = (at.saturating_sub(LOOK_BACK), events.len().min(at + LOOK_AHEAD));
-    let mut buffer = [None; LOOK_BACK + LOOK_AHEAD];
-    buffer.iter_mut().zip(events.slice(from..to).iter()).for_each(|(slot, event)| *slot = event);
-    let window = &buffer[..to - from];
-    let ends = ended && to == events.len();
-    let steps = window.len() + usize::from(ends);
-    let mut search =
-        Search { normal, window, ends, needed: steps.min(at - from + 1 + PROOF), best: None };
-    let mut chance = 1.0;
-    for place in 0..=at - from {
-        let trail = Trail { state: path[from + place].0, chance };
-        search.try_repairs(trail, place, at == events.len());
-        let taken = window.get(place).and_then(|&event| normal.take(trail, event));
-        chance = taken.map_or(chance, |trail| trail.chance);
+impl<IsNormal: Fn(usize) -> bool> Doctor<'_, IsNormal> {
+    /// The cause of the step `at` of a sequence that took `path`.
+    pub fn diagnose(&self, events: Events<'_>, path: &[Sight], at: usize, ended: bool) -> Cause {
+        let (from, to) = (at.saturating_sub(LOOK_BACK), events.len().min(at + LOOK_AHEAD));
+        let buffer: [_; LOOK_BACK + LOOK_AHEAD] =
+            std::array::from_fn(|place| events.get(from + place).flatten());
+        let window = &buffer[..to - from];
+        let ends = ended && to == events.len();
+        let needed = (window.len() + usize::from(ends)).min(at - from + 1 + PROOF);
+        let mut search = Search { doctor: self, window, ends, needed, best: None };
+        let mut chance = 1.0;
+        for place in 0..=at - from {
+            let trail = Trail { state: path[from + place].state, chance };
+            search.try_repairs(trail, place, at == events.len());
+            let taken = window.get(place).and_then(|&event| self.take(trail, event.into()));
+            chance = taken.map_or(chance, |trail| trail.chance);
+        }
+        let unexplained = match path[at] {
+            _ if at == events.len() => Cause::EarlyEnd,
+            Sight { seen: true, .. } => Cause::Rare,
+            _ => Cause::Unexpected,
+        };
+        search.best.and_then(|best| best.cause).unwrap_or(unexplained)
     }
-    let unexplained = match path[at].1 {
-        _ if at == events.len() => Cause::EarlyEnd,
-        Sight { seen: true, .. } => Cause::Rare,
-        _ => Cause::Unexpected,
-    };
-    search.best.and_then(|best| best.cause).unwrap_or(unexplained)
+
+    /// A trail taken one step further, if that step is normal.
+    #[inline(always)]
+    fn take(&self, trail: Trail, next: Next) -> Option<Trail> {
+        let index = self.steps.pdfa.place(trail.state, next)?;
+        let step = self.steps.get(index);
+        (self.is_normal)(index)
+            .then_some(Trail { state: step.target, chance: trail.chance * step.chance })
+    }
 }
 
-struct Search<'a> {
-    normal: &'a Normal<'a>,
+struct Search<'a, IsNormal> {
+    doctor: &'a Doctor<'a, IsNormal>,
     window: &'a [Option<Symbol>],
     /// Whether the sequence ends with the window.
     ends: bool,
@@ -123,14 +85,14 @@ struct Repair {
     cause: Option<Cause>,
 }
 
-impl Search<'_> {
+impl<IsNormal: Fn(usize) -> bool> Search<'_, IsNormal> {
     /// Tries each repair that begins at `place` of the window.
     fn try_repairs(&mut self, trail: Trail, place: usize, flagged_at_end: bool) {
-        let (normal, window) = (self.normal, self.window);
+        let (doctor, window) = (self.doctor, self.window);
         let Some(&Some(event)) = window.get(place) else { return };
         // Any event might have been the extra one, so that repair is the less likely for it.
         let stray = |trail: Trail| Trail {
-            chance: trail.chance / normal.steps.pdfa.alphabet().len() as f32,
+            chance: trail.chance / doctor.steps.pdfa.alphabet().len() as f32,
             ..trail
         };
         for distance in 1..=FARTHEST_MOVE {
@@ -154,8 +116,10 @@ impl Search<'_> {
             let cause = Cause::Extra { event, repeated };
             self.follow(if repeated { trail } else { stray(trail) }, [], place + 1, Some(cause));
         }
-        for &suspect in normal.suspects(trail.state) {
-            if let Some(after) = normal.take(trail, Some(suspect)).filter(|_| suspect != event) {
+        for &suspect in doctor.steps.likeliest(trail.state) {
+            if let Some(after) =
+                doctor.take(trail, Next::Event(suspect)).filter(|_| suspect != event)
+            {
                 self.follow(after, [], place, Some(Cause::Missing(suspect)));
                 if !flagged_at_end {
                     self.follow(stray(after), [], place + 1, None);
@@ -173,21 +137,21 @@ impl Search<'_> {
         resume: usize,
         cause: Option<Cause>,
     ) {
-        let normal = self.normal;
+        let doctor = self.doctor;
         let Some(mut trail) =
-            repaired.into_iter().try_fold(trail, |trail, event| normal.take(trail, event))
+            repaired.into_iter().try_fold(trail, |trail, event| doctor.take(trail, event.into()))
         else {
             return;
         };
         let mut reach = resume;
         while let Some(further) =
-            self.window.get(reach).and_then(|&event| normal.take(trail, event))
+            self.window.get(reach).and_then(|&event| doctor.take(trail, event.into()))
         {
             (trail, reach) = (further, reach + 1);
         }
         if reach == self.window.len()
             && self.ends
-            && let Some(ended) = normal.extend(trail, normal.steps.end(trail.state))
+            && let Some(ended) = doctor.take(trail, Next::End)
         {
             (trail, reach) = (ended, reach + 1);
         }

@@ -140,6 +140,14 @@ pub(super) enum Cause {
     Forbidden,
 }
 
+impl Cause {
+    /// Whether one event of a normal sequence was moved, dropped or repeated.
+    pub fn is_slip(self) -> bool {
+        use Cause::{EarlyEnd, Extra, Missing, Order};
+        matches!(self, Order { .. } | Missing(_) | EarlyEnd | Extra { repeated: true, .. })
+    }
+}
+
 /// Where a sequence is: at `index` of a batch that follows `offset` sequences.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {

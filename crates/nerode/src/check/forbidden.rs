@@ -2,7 +2,7 @@
 
 use super::Events;
 use super::finding::{Cause, Expected, Verdict};
-use crate::{Dfa, StateId, Symbol};
+use crate::{Alphabet, Dfa, StateId, Symbol};
 
 /// The most allowed events that a finding lists.
 const MOST_ALLOWED: usize = 100;
@@ -23,7 +23,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn verdict(&self, events: Events<'_>) -> Option<Verdict> {
+    /// `names` is the alphabet that the events came with.
+    pub fn verdict(&self, events: Events<'_>, names: &Alphabet) -> Option<Verdict> {
         let mut state = StateId::START;
         for (at, event) in events.iter().enumerate() {
             let fault = match event {
@@ -31,7 +32,7 @@ impl<'a> Judge<'a> {
                     let symbol = |character: char| {
                         self.dfa.alphabet().get(character.encode_utf8(&mut [0; 4]))
                     };
-                    let mut characters = events.name(at).chars();
+                    let mut characters = names.name(events.symbols[at]).chars();
                     characters
                         .any(|character| !self.advance(&mut state, symbol(character)))
                         .then_some(Cause::Forbidden)

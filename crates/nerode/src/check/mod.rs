@@ -7,12 +7,15 @@ mod calibration;
 mod deviation;
 mod diagnosis;
 mod finding;
+mod flattery;
 mod forbidden;
+mod mixes;
 mod rule;
-mod screen;
 mod steps;
 mod summary;
 mod surprising;
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -26,7 +29,9 @@ use summary::Grouping;
 pub use summary::{Example, Group, Summary};
 
 /// Sequences checked between two reports of progress.
-const BLOCK: usize = 1 << 15;
+const BLOCK: usize = 1 << 16;
+/// Findings that one thread words at a time.
+const PORTION: usize = 512;
 
 /// Options of [`check`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,11 +116,27 @@ impl Judge<'_> {
         }
     }
 
-    #[inline]
-    fn verdict(&self, events: Events<'_>) -> Option<Verdict> {
+    /// The verdicts on those of some `sequences` that are flagged, each with its index.
+    fn verdicts(
+        &self,
+        batch: &Corpus,
+        sequences: Range<usize>,
+        known: &[Option<Symbol>],
+    ) -> Vec<(usize, Verdict)> {
+        let events = |index| Events { symbols: batch.sequence(index), known };
         match self {
-            Self::Pdfa(judge) => judge.verdict(events),
-            Self::Dfa(judge) => judge.verdict(events),
+            Self::Pdfa(judge) => judge
+                .suspects(batch, sequences, known)
+                .into_par_iter()
+                .map_init(Vec::new, |path, index| {
+                    Some((index, judge.verdict(events(index), path)?))
+                })
+                .flatten_iter()
+                .collect(),
+            Self::Dfa(judge) => sequences
+                .into_par_iter()
+                .filter_map(|index| Some((index, judge.verdict(events(index), batch.alphabet())?)))
+                .collect(),
         }
     }
 
@@ -159,14 +180,34 @@ impl<'a> Checker<'a> {
 
     /// The findings of the next batch. Sequences without ids are numbered on from the last batch.
     pub fn check(&mut self, batch: &Corpus, progress: Progress<'_>) -> Result<Vec<Finding>> {
-        let mut findings = Vec::new();
-        self.judge_all(batch, progress, Some(&mut findings))?;
-        Ok(findings)
+        let portions = self.check_into(batch, progress, Vec::push)?;
+        Ok(portions.into_iter().flatten().collect())
+    }
+
+    /// Like [`Checker::check`], but `add` puts each finding into one of a row of portions, on any
+    /// thread. Made into text there, findings cost far less time and memory.
+    pub fn check_into<Portion: Default + Send>(
+        &mut self,
+        batch: &Corpus,
+        progress: Progress<'_>,
+        add: impl Fn(&mut Portion, Finding) + Sync,
+    ) -> Result<Vec<Portion>> {
+        let (offset, mut portions) = (self.checked, Vec::new());
+        self.judge_all(batch, progress, |judge, verdicts| {
+            portions.par_extend(verdicts.par_chunks(PORTION).map(|verdicts| {
+                let mut portion = Portion::default();
+                for &(index, verdict) in verdicts {
+                    add(&mut portion, judge.finding(verdict, Place { batch, index, offset }));
+                }
+                portion
+            }));
+        })?;
+        Ok(portions)
     }
 
     /// Adds the next batch to the summary alone, which is faster when much is flagged.
     pub fn tally(&mut self, batch: &Corpus, progress: Progress<'_>) -> Result<()> {
-        self.judge_all(batch, progress, None)
+        self.judge_all(batch, progress, |_, _| {})
     }
 
     /// Everything checked so far, grouped by cause.
@@ -187,36 +228,20 @@ impl<'a> Checker<'a> {
         &mut self,
         batch: &Corpus,
         progress: Progress<'_>,
-        mut findings: Option<&mut Vec<Finding>>,
+        mut hear: impl FnMut(&Judge<'_>, &[(usize, Verdict)]) + Send,
     ) -> Result<()> {
         let Self { judge, checked, grouping } = self;
-        if let Judge::Pdfa(judge) = judge {
-            judge.prepare(batch.events());
-        }
         let known = batch.alphabet().translation(judge.alphabet());
-        let place = |index| Place { batch, index, offset: *checked };
         for start in (0..batch.len()).step_by(BLOCK) {
             progress.report("checking", start as u64, Some(batch.len() as u64))?;
-            let verdicts: Vec<(usize, Verdict)> = (start..batch.len().min(start + BLOCK))
-                .into_par_iter()
-                .filter_map(|index| {
-                    let events = Events {
-                        symbols: batch.sequence(index),
-                        names: batch.alphabet(),
-                        known: &known,
-                    };
-                    Some((index, judge.verdict(events)?))
-                })
-                .collect();
-            let finding = |index, verdict| judge.finding(verdict, place(index));
-            for &(index, verdict) in &verdicts {
-                grouping.add(verdict, place(index), || finding(index, verdict));
-            }
-            if let Some(findings) = &mut findings {
-                findings.par_extend(
-                    verdicts.par_iter().map(|&(index, verdict)| finding(index, verdict)),
-                );
-            }
+            let verdicts = judge.verdicts(batch, start..batch.len().min(start + BLOCK), &known);
+            let group = || {
+                for &(index, verdict) in &verdicts {
+                    let place = Place { batch, index, offset: *checked };
+                    grouping.add(verdict, place, || judge.finding(verdict, place));
+                }
+            };
+            rayon::join(group, || hear(judge, &verdicts));
         }
         *checked += batch.len();
         Ok(())
@@ -227,7 +252,6 @@ impl<'a> Checker<'a> {
 #[derive(Clone, Copy)]
 struct Events<'a> {
     symbols: &'a [Symbol],
-    names: &'a Alphabet,
     known: &'a [Option<Symbol>],
 }
 
@@ -240,11 +264,7 @@ impl Events<'_> {
         self.symbols.iter().map(|symbol| self.known[symbol.index()])
     }
 
-    fn name(&self, at: usize) -> &str {
-        self.names.name(self.symbols[at])
-    }
-
-    fn slice(self, range: std::ops::Range<usize>) -> Self {
-        Self { symbols: &self.symbols[range], ..self }
+    fn get(self, at: usize) -> Option<Option<Symbol>> {
+        self.symbols.get(at).map(|symbol| self.known[symbol.index()])
     }
 }

@@ -17,9 +17,15 @@ use crate::explain::words::{counted, percent};
 const SIGNIFICANCE: f64 = 0.05;
 /// Fewer training sequences than this never excuse unknown events,
 const FEW: f64 = 6.0;
-/// and excuse another kind only at this many times the accepted rate: a strict protocol stays
-/// strict although a small log has not shown all its rare branches.
-const LEEWAY: f64 = 30.0;
+/// and excuse slips only at this many times the accepted rate: a strict protocol stays strict
+/// although a small log has not shown all its rare branches.
+const SLIP_LEEWAY: f64 = 30.0;
+/// Other new steps are what those branches look like. Once one has been seen, they are alarms only
+/// while the rate to expect stays within this many times the accepted one.
+const NOVEL_LEEWAY: f64 = 5.0;
+
+/// The kinds that have a new step.
+const NEW_STEPS: [Kind; 4] = [Kind::Reordered, Kind::Slip, Kind::Novel, Kind::Unknown];
 
 /// The false alarms to expect on sequences like the training data.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -73,9 +79,18 @@ impl Rule {
     pub fn new(calibration: &Calibration, accepted: f64, running: bool) -> Self {
         let stride = f64::from(calibration.stride.max(1));
         let mut measured = [[0.0; 1 << Level::BITS]; KINDS];
+        // Slips are told from other new steps only where normal sequences hardly have any.
+        let slips = calibration.levels.get(Kind::Slip as usize);
+        let tells_slips = slips.is_some_and(|levels| {
+            levels.iter().map(|&(_, weight)| f64::from(weight)).sum::<f64>() < FEW * stride
+        });
         for (kind, levels) in Kind::ALL.into_iter().zip(&calibration.levels) {
-            let merged = kind == Kind::Reordered && (running || calibration.mixes.is_empty());
-            let kind = if merged { Kind::Novel } else { kind };
+            let is_merged = match kind {
+                Kind::Reordered => running || calibration.mixes.is_empty(),
+                Kind::Novel => !tells_slips,
+                _ => false,
+            };
+            let kind = if is_merged { Kind::Slip } else { kind };
             for &(level, weight) in levels {
                 measured[kind as usize][usize::from(level)] += f64::from(weight) / stride;
             }
@@ -98,14 +113,18 @@ impl Rule {
         // The next sequence is as likely as any measured one to be the strangest, so it counts too.
         let allowed = accepted * (sequences + 1.0);
         let mut alarms = 0.0;
-        for kind in [Kind::Unknown, Kind::Novel, Kind::Reordered, Kind::Scarce] {
+        for kind in [Kind::Unknown, Kind::Slip, Kind::Novel, Kind::Reordered, Kind::Scarce] {
             let with_kind = alarms + measured[kind as usize].iter().sum::<f64>();
-            let rare =
-                plausible(with_kind, allowed) || (with_kind < FEW && with_kind <= LEEWAY * allowed);
+            let adds_none = with_kind == alarms;
+            let rare = adds_none
+                || plausible(with_kind, allowed)
+                || (with_kind < FEW && with_kind <= SLIP_LEEWAY * allowed);
+            let affordable = adds_none || with_kind + 1.0 <= NOVEL_LEEWAY * allowed;
             rule.always[kind as usize] = match kind {
                 Kind::Unknown => rare || with_kind < FEW,
-                Kind::Novel => rare,
-                Kind::Reordered => rare && rule.always_flags(Kind::Novel),
+                Kind::Slip => rare,
+                Kind::Novel => rare && affordable && rule.always_flags(Kind::Slip),
+                Kind::Reordered => rare && rule.always_flags(Kind::Slip),
                 // Once is rare only where never is, and in a log large enough for the accepted rate.
                 _ => {
                     rare && rule.always_flags(Kind::Novel)
@@ -126,17 +145,16 @@ impl Rule {
             alarms += more;
             rule.threshold -= 1;
         }
-        let unseen = [Kind::Reordered, Kind::Novel, Kind::Unknown];
-        if !unseen.iter().all(|&kind| rule.always_flags(kind)) {
-            let with_one: f64 = unseen.iter().flat_map(|&kind| &measured[kind as usize]).sum();
+        if !rule.flags_every_new_step() {
+            let with_one: f64 = NEW_STEPS.iter().flat_map(|&kind| &measured[kind as usize]).sum();
             rule.false_alarms.unseen = Some(with_one / sequences);
         }
         rule.false_alarms.expected = Some((alarms + 1.0) / (sequences + 1.0));
         rule
     }
 
-    pub fn flags_any_kind(&self) -> bool {
-        self.always.contains(&true)
+    pub fn flags_every_new_step(&self) -> bool {
+        NEW_STEPS.iter().all(|&kind| self.always_flags(kind))
     }
 
     pub fn always_flags(&self, kind: Kind) -> bool {

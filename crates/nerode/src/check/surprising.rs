@@ -1,29 +1,27 @@
 //! Judging sequences by a probabilistic automaton.
 
-use std::cell::Cell;
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::deviation::{self, Kind, Mixer, Sight};
-use super::diagnosis::{self, Normal};
+use super::deviation::{self, Kind, Sight};
+use super::diagnosis::Doctor;
 use super::finding::{Cause, Expected, Verdict};
+use super::mixes::Mixer;
 use super::rule::{FalseAlarms, Rule};
-use super::screen::Screen;
 use super::steps::{Level, Steps};
 use super::{CheckOptions, Events};
-use crate::pdfa::Next;
-use crate::{Pdfa, StateId, Symbol};
+use crate::pdfa::{Next, Walker};
+use crate::{Corpus, Pdfa, StateId, Symbol};
 
 /// The most expectations that a finding lists.
 const MOST_EXPECTED: usize = 5;
 
 pub(super) struct Judge<'a> {
-    normal: Normal<'a>,
+    steps: Steps<'a>,
     rule: Rule,
     /// Tells mixes of events apart, if they matter.
     mixer: Option<Mixer>,
-    /// Made once enough events have come to pay for it.
-    screen: Option<Screen>,
-    events: usize,
+    walker: Walker<'a>,
     usual_steps: f64,
     ended: bool,
 }
@@ -31,41 +29,32 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(pdfa: &'a Pdfa, options: &CheckOptions) -> Self {
         let rule = Rule::new(&pdfa.calibration, options.false_alarm_rate, options.running);
-        let mixes_matter = rule.always_flags(Kind::Novel) != rule.always_flags(Kind::Reordered);
+        let mixes = &pdfa.calibration.mixes;
+        let mixes_matter = !(mixes.is_empty()
+            || options.running
+            || rule.always_flags(Kind::Novel) && rule.always_flags(Kind::Reordered));
         let mut steps = Steps::new(pdfa);
         if rule.always_flags(Kind::Scarce) {
             steps.forget_scarce_events();
         }
         Self {
-            normal: Normal::new(steps, rule.threshold),
+            steps,
             rule,
-            mixer: mixes_matter.then(|| Mixer::new(pdfa.alphabet())),
-            screen: None,
-            events: 0,
+            mixer: mixes_matter.then(|| Mixer::new(pdfa.alphabet(), mixes)),
+            walker: Walker::new(pdfa),
             usual_steps: deviation::usual_steps(pdfa),
             ended: !options.running,
         }
     }
 
-    /// Gets ready for this many more events.
-    pub fn prepare(&mut self, events: usize) {
-        self.events = self.events.saturating_add(events);
-        let steps = &self.normal.steps;
-        if self.screen.is_none()
-            && Screen::size(steps).is_some_and(|cells| cells / 4 <= self.events)
-        {
-            self.screen = Some(Screen::new(steps));
-        }
-    }
-
     pub fn pdfa(&self) -> &'a Pdfa {
-        self.normal.steps.pdfa
+        self.steps.pdfa
     }
 
     /// The likeliest of what has been seen in `state`.
     pub fn expected(&self, state: StateId) -> Vec<Expected> {
         let pdfa = self.pdfa();
-        let events = self.normal.suspects(state).iter().take(MOST_EXPECTED);
+        let events = self.steps.likeliest(state).iter().take(MOST_EXPECTED);
         let events =
             events.map(|&symbol| (Some(pdfa.alphabet().name(symbol).into()), Next::Event(symbol)));
         let end = (pdfa.state(state).ends > 0).then_some((None, Next::End));
@@ -85,84 +74,101 @@ impl<'a> Judge<'a> {
         self.rule.false_alarms
     }
 
-    #[inline]
-    pub fn verdict(&self, events: Events<'_>) -> Option<Verdict> {
-        let mut worst = Sight::NOTHING;
-        match &self.screen {
-            Some(screen) => worst = screen.worst(events, self.ended),
-            None => self.walk(events.iter(), |_, sight| worst = worst.worst(sight)),
-        }
-        if worst.seen && worst.level <= self.rule.threshold {
-            return None;
+    /// Those of some `sequences` that have a step that could be an alarm, found at a glance.
+    pub fn suspects(
+        &self,
+        batch: &Corpus,
+        sequences: Range<usize>,
+        known: &[Option<Symbol>],
+    ) -> Vec<usize> {
+        let Self { steps, rule, .. } = self;
+        let suspicion = |state, next| {
+            let index = steps.index(state, next);
+            let Sight { seen, level, .. } = self.sight(state, index);
+            let is_unknown = match next {
+                Next::Event(symbol) => steps.occurrences(Some(symbol)) == 0,
+                _ => next == Next::Unknown,
+            };
+            let kind = if is_unknown { Kind::Unknown } else { Kind::Slip };
+            let could_alarm = level > rule.threshold || !seen && rule.always_flags(kind);
+            let counts = could_alarm && (self.ended || next != Next::End);
+            (f64::from(u8::from(counts)), steps.after(state, next, index, seen))
+        };
+        let sums = self.walker.sums(batch, sequences.clone(), known, &suspicion);
+        sequences.zip(sums).filter(|&(_, sum)| sum > 0.0).map(|(index, _)| index).collect()
+    }
+
+    /// `path` is room to work in.
+    pub fn verdict(&self, events: Events<'_>, path: &mut Vec<Sight>) -> Option<Verdict> {
+        let is_strict = self.rule.flags_every_new_step();
+        path.clear();
+        let look = |state, index| self.sight(state, index);
+        for sight in deviation::walk(&self.steps, events.iter(), self.ended, look) {
+            path.push(sight);
+            if is_strict && !sight.seen {
+                return Some(self.explain(events, path, path.len() - 1));
+            }
         }
         let allowance = deviation::allowance(self.usual_steps, events.len());
         let threshold = self.rule.threshold.saturating_add(allowance);
-        let flagged = worst.level > threshold
-            || (!worst.seen
-                && self.rule.flags_any_kind()
-                && self.rule.always_flags(self.kind(events)));
-        flagged.then(|| self.explain(events, threshold))
+        let alarming = path.iter().position(|sight| sight.level > threshold);
+        let first_new = path.iter().position(|sight| !sight.seen);
+        let kind = first_new.map(|at| self.kind(events, path, at));
+        let kind = kind.filter(|&kind| self.rule.always_flags(kind));
+        let strangest = || {
+            let new = path.iter().enumerate().filter(|(_, sight)| !sight.seen);
+            kind.and(new.min_by_key(|(_, sight)| Reverse(sight.level))).map(|(at, _)| at)
+        };
+        let culprit = match kind {
+            Some(Kind::Unknown) => events.iter().position(|event| event.is_none()),
+            Some(kind) if kind == Kind::Slip || self.rule.always_flags(Kind::Reordered) => {
+                first_new
+            }
+            _ => None,
+        };
+        let at = culprit.or_else(|| {
+            let at = alarming.or_else(strangest)?;
+            // After a new step the state is a guess, so the step that follows is not to blame.
+            Some(at - path[..at].iter().rev().take_while(|sight| !sight.seen).count())
+        })?;
+        Some(self.explain(events, path, at))
     }
 
     #[inline]
-    fn walk(
-        &self,
-        events: impl Iterator<Item = Option<Symbol>>,
-        mut visit: impl FnMut(StateId, Sight),
-    ) {
-        let steps = &self.normal.steps;
-        deviation::walk(steps, events, self.ended, |state, index| {
-            let step = steps.get(index);
-            visit(state, Sight { seen: step.count > 0, level: step.level });
-            step.count > 0
-        });
+    fn sight(&self, state: StateId, index: usize) -> Sight {
+        let step = self.steps.get(index);
+        Sight { state, seen: step.count > 0, level: step.level }
     }
 
-    /// The kind of a sequence that has an unobserved step.
-    fn kind(&self, events: Events<'_>) -> Kind {
+    /// The kind of a sequence whose first new step is `at`, as far as the rule tells kinds apart.
+    fn kind(&self, events: Events<'_>, path: &[Sight], at: usize) -> Kind {
+        let rarest = events.iter().map(|event| self.steps.occurrences(event)).min();
         let mixes = &self.pdfa().calibration.mixes;
-        let known_mix = |mixer: &Mixer| mixes.contains(&mixer.hash(events.iter()));
-        match events.iter().map(|event| self.normal.steps.occurrences(event)).min() {
-            Some(0) => Kind::Unknown,
-            _ if !self.mixer.as_ref().is_some_and(known_mix) => Kind::Novel,
-            Some(1) => Kind::Scarce,
-            _ => Kind::Reordered,
-        }
+        let is_known = |mixer: &Mixer| mixes.binary_search(&mixer.hash(events.iter())).is_ok();
+        let slips_matter =
+            self.rule.always_flags(Kind::Slip) != self.rule.always_flags(Kind::Novel);
+        Kind::of(
+            rarest.unwrap_or(u64::MAX),
+            false,
+            || self.mixer.as_ref().is_some_and(is_known),
+            || slips_matter && self.diagnose(events, path, at, Level::MAX).is_slip(),
+        )
     }
 
-    fn explain(&self, events: Events<'_>, threshold: Level) -> Verdict {
-        let mut path = Vec::with_capacity(events.len() + 1);
-        // In a strict model the first new step is the culprit, and the rest need not be walked.
-        let (strict, done) = (self.rule.always_flags(Kind::Reordered), Cell::new(false));
-        self.walk(events.iter().take_while(|_| !done.get()), |state, sight| {
-            path.push((state, sight));
-            done.set(strict && !sight.seen);
-        });
-        let at = self.culprit(events, &path, threshold);
-        let cause = match events.slice(at..events.len()).iter().next() {
+    fn explain(&self, events: Events<'_>, path: &[Sight], at: usize) -> Verdict {
+        let cause = match events.get(at) {
             Some(None) => Cause::Unknown,
-            _ => diagnosis::diagnose(&self.normal, events, &path, at, self.ended),
+            _ => self.diagnose(events, path, at, self.rule.threshold),
         };
-        Verdict { at, state: path[at].0, cause }
+        Verdict { at, state: path[at].state, cause }
     }
 
-    /// The first step that is an alarm by itself, or else the most surprising new one.
-    fn culprit(&self, events: Events<'_>, path: &[(StateId, Sight)], threshold: Level) -> usize {
-        let sights = || path.iter().map(|&(_, sight)| sight);
-        let always = |kind| self.rule.always_flags(kind).then_some(());
-        let first_new =
-            || always(Kind::Reordered).and_then(|()| sights().position(|sight| !sight.seen));
-        let unknown =
-            || always(Kind::Unknown).and_then(|()| events.iter().position(|event| event.is_none()));
-        let alarming = || sights().position(|sight| sight.level > threshold);
-        let strangest = || {
-            let new = sights().enumerate().filter(|(_, sight)| !sight.seen);
-            new.min_by_key(|(_, sight)| Reverse(sight.level)).map_or(0, |(at, _)| at)
+    /// The cause of the step `at`, going by the steps whose level is at most `threshold`.
+    fn diagnose(&self, events: Events<'_>, path: &[Sight], at: usize, threshold: Level) -> Cause {
+        let is_normal = |index| {
+            let step = self.steps.get(index);
+            step.count > 0 && step.level <= threshold
         };
-        first_new().or_else(unknown).unwrap_or_else(|| {
-            let at = alarming().unwrap_or_else(strangest);
-            // After a new step the state is a guess, so the step that follows is not to blame.
-            at - path[..at].iter().rev().take_while(|(_, sight)| !sight.seen).count()
-        })
+        Doctor { steps: &self.steps, is_normal }.diagnose(events, path, at, self.ended)
     }
 }

@@ -12,6 +12,7 @@ mod scoring;
 mod smoothing;
 mod summary;
 mod visits;
+mod walker;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,8 +30,10 @@ use recovery::Recovery;
 pub(crate) use recovery::commonest;
 pub use sampler::Sampler;
 use smoothing::Weights;
+pub(crate) use smoothing::round;
 pub use smoothing::{Estimator, Smoothing};
 pub use summary::Summary;
+pub(crate) use walker::Walker;
 
 /// A step that the training data took.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,7 +138,9 @@ impl Pdfa {
         };
         let weights: Vec<Weights> = states.iter().enumerate().map(weights).collect();
         let prior = Prior::new(symbols, &states);
-        let (mut index, mut observed) = (PairIndex::new(symbols + 2), Vec::new());
+        let steps = states.iter().map(|state| state.edges.len() + 1).sum();
+        let mut index = PairIndex::with_capacity(symbols + 2, steps);
+        let mut observed = Vec::with_capacity(steps);
         for (id, state) in states.iter().enumerate() {
             let targets = state.edges.iter().map(|edge| edge.target).chain([StateId::START]);
             for ((outcome, count), target) in state.outcomes(symbols).zip(targets) {
@@ -200,8 +205,8 @@ impl Pdfa {
     #[inline]
     pub fn step(&self, state: StateId, event: Option<Symbol>) -> StateId {
         let Some(symbol) = event else { return self.recovery.after_unknown[state.index()] };
-        match self.index.get(state.0, symbol.0) {
-            Some(place) => self.observed[place as usize].target,
+        match self.place(state, Next::Event(symbol)) {
+            Some(place) => self.observed[place].target,
             None => self.recovery.target(state, symbol),
         }
     }
@@ -218,12 +223,17 @@ impl Pdfa {
         })
     }
 
+    /// The number of an observed step. They run through the states: each one's edges, then its end.
+    #[inline]
+    pub(crate) fn place(&self, state: StateId, next: Next) -> Option<usize> {
+        self.index.get(state.0, self.outcome(next)).map(|place| place as usize)
+    }
+
     /// The smoothed probability of `next` in `state`.
     pub fn probability(&self, state: StateId, next: Next) -> f64 {
-        let outcome = self.outcome(next);
-        match self.index.get(state.0, outcome) {
-            Some(place) => self.observed[place as usize].probability,
-            None => self.unobserved_probability(state, outcome),
+        match self.place(state, next) {
+            Some(place) => self.observed[place].probability,
+            None => self.unobserved_probability(state, self.outcome(next)),
         }
     }
 
@@ -238,22 +248,15 @@ impl Pdfa {
     /// The natural logarithm of [`Pdfa::probability`], and the state after `next`.
     #[inline]
     pub fn take(&self, state: StateId, next: Next) -> (f64, StateId) {
-        if let Some(place) = self.index.get(state.0, self.outcome(next)) {
-            let observed = &self.observed[place as usize];
-            return (observed.log_prob, observed.target);
+        if let Some(place) = self.place(state, next) {
+            return (self.observed[place].log_prob, self.observed[place].target);
         }
-        self.take_unobserved(state, next)
-    }
-
-    /// Kept apart, so that the usual case is small enough to inline.
-    #[cold]
-    fn take_unobserved(&self, state: StateId, next: Next) -> (f64, StateId) {
         let after = match next {
-            Next::Event(symbol) => self.step(state, Some(symbol)),
+            Next::Event(symbol) => self.recovery.target(state, symbol),
             Next::End => StateId::START,
             Next::Unknown => self.step(state, None),
         };
-        (self.probability(state, next).ln(), after)
+        (self.unobserved_probability(state, self.outcome(next)).ln(), after)
     }
 
     #[inline]

@@ -17,10 +17,15 @@ pub(crate) enum PairIndex {
 impl PairIndex {
     /// An empty index for symbols below `width`.
     pub fn new(width: usize) -> Self {
+        Self::with_capacity(width, 0)
+    }
+
+    /// The same with room for this many `pairs`.
+    pub fn with_capacity(width: usize, pairs: usize) -> Self {
         if width <= WIDEST_TABLE {
             Self::Table { width, cells: Vec::new() }
         } else {
-            Self::Hashed(HashMap::new())
+            Self::Hashed(HashMap::with_capacity(pairs))
         }
     }
 

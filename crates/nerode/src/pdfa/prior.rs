@@ -5,8 +5,9 @@
 //! the events that enter the voting state, and overall. Outcomes are numbered: the symbols, the
 //! end, then the unknown event.
 
+use hashbrown::HashMap;
+
 use super::State;
-use super::pair_index::PairIndex;
 use crate::StateId;
 
 /// A state leans on this many of its commonest entering events.
@@ -20,16 +21,14 @@ pub(super) struct Prior {
     contexts: Vec<[(u32, f64); CONTEXTS]>,
     /// By entering event.
     pools: Vec<Pool>,
-    /// From an entering event and an outcome to a place in the event's pool.
-    index: PairIndex,
     overall: Vec<f64>,
     overall_total: f64,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Pool {
-    /// Outcomes and their votes.
-    votes: Vec<(u32, f64)>,
+    /// By outcome.
+    votes: HashMap<u32, f64>,
     total: f64,
 }
 
@@ -74,23 +73,18 @@ impl Prior {
     pub fn new(symbols: usize, states: &[State]) -> Self {
         let mut prior = Self {
             contexts: contexts(symbols, states),
-            index: PairIndex::new(symbols + 2),
             pools: vec![Pool::default(); symbols + 1],
             overall: vec![FREE_VOTES; symbols + 2],
             overall_total: 0.0,
         };
         for (state, contexts) in states.iter().zip(&prior.contexts) {
-            for (outcome, count) in state.outcomes(symbols) {
-                let vote = vote(count);
-                prior.overall[outcome as usize] += vote;
-                for &(context, share) in contexts.iter().filter(|(_, share)| *share > 0.0) {
-                    let pool = &mut prior.pools[context as usize];
-                    let place = prior.index.get(context, outcome).unwrap_or_else(|| {
-                        prior.index.insert(context, outcome, pool.votes.len() as u32);
-                        pool.votes.push((outcome, 0.0));
-                        pool.votes.len() as u32 - 1
-                    });
-                    pool.votes[place as usize].1 += share * vote;
+            let votes = || state.outcomes(symbols).map(|(outcome, count)| (outcome, vote(count)));
+            votes().for_each(|(outcome, vote)| prior.overall[outcome as usize] += vote);
+            for &(context, share) in contexts.iter().filter(|(_, share)| *share > 0.0) {
+                let pool = &mut prior.pools[context as usize];
+                pool.votes.reserve(state.edges.len().saturating_sub(pool.votes.len()));
+                for (outcome, vote) in votes() {
+                    *pool.votes.entry(outcome).or_default() += share * vote;
                     pool.total += share * vote;
                 }
             }
@@ -128,7 +122,7 @@ impl Prior {
             overall_weight += scale * lent / self.overall_total;
             pool.votes
                 .iter()
-                .for_each(|&(outcome, votes)| mixture[outcome as usize] += scale * votes);
+                .for_each(|(&outcome, votes)| mixture[outcome as usize] += scale * votes);
         }
         mixture
             .iter_mut()
@@ -146,8 +140,7 @@ impl Prior {
                 return Term::default();
             }
             let pool = &self.pools[context as usize];
-            let votes =
-                self.index.get(context, outcome).map_or(0.0, |place| pool.votes[place as usize].1);
+            let votes = pool.votes.get(&outcome).copied().unwrap_or(0.0);
             let own = share * withdrawn;
             Term {
                 share,

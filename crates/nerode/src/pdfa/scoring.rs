@@ -1,22 +1,7 @@
 //! The probabilities of whole sequences.
 
-use rayon::prelude::*;
-
-use super::{Next, Pdfa};
-use crate::{Corpus, StateId, Symbol};
-
-/// Each step waits for the last one's look-up, so this many sequences are walked side by side.
-const LANES: usize = 6;
-/// Sequences that one thread takes at a time.
-const CHUNK: usize = 512;
-
-/// A sequence on its way.
-struct Lane<'a> {
-    place: usize,
-    rest: std::slice::Iter<'a, Symbol>,
-    state: StateId,
-    sum: f64,
-}
+use super::{Next, Pdfa, Walker};
+use crate::{Corpus, StateId};
 
 impl Pdfa {
     /// The natural logarithm of the probability of a whole sequence, its end included.
@@ -31,31 +16,15 @@ impl Pdfa {
 
     /// [`Pdfa::log_prob`] of each sequence of a corpus, in parallel.
     pub fn log_probs(&self, corpus: &Corpus) -> Vec<f64> {
-        let known: Vec<Next> =
-            corpus.alphabet().translation(&self.alphabet).into_iter().map(Next::from).collect();
-        let mut log_probs = vec![0.0; corpus.len()];
-        log_probs.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, log_probs)| {
-            let lane = |place| Lane {
-                place,
-                rest: corpus.sequence(chunk * CHUNK + place).iter(),
-                state: StateId::START,
-                sum: 0.0,
-            };
-            let mut waiting = (0..log_probs.len()).map(lane);
-            let mut lanes: [Option<Lane<'_>>; LANES] = std::array::from_fn(|_| waiting.next());
-            while lanes.iter().any(Option::is_some) {
-                for slot in &mut lanes {
-                    let Some(lane) = slot else { continue };
-                    if let Some(symbol) = lane.rest.next() {
-                        let (log_prob, after) = self.take(lane.state, known[symbol.index()]);
-                        (lane.sum, lane.state) = (lane.sum + log_prob, after);
-                    } else {
-                        log_probs[lane.place] = lane.sum + self.take(lane.state, Next::End).0;
-                        *slot = waiting.next();
-                    }
-                }
-            }
-        });
-        log_probs
+        self.scorer()(corpus)
+    }
+
+    /// [`Pdfa::log_probs`] for one batch after another, which is faster than starting afresh.
+    pub fn scorer(&self) -> impl Fn(&Corpus) -> Vec<f64> {
+        let walker = Walker::new(self);
+        move |corpus| {
+            let known = corpus.alphabet().translation(&self.alphabet);
+            walker.sums(corpus, 0..corpus.len(), &known, &|state, next| self.take(state, next))
+        }
     }
 }

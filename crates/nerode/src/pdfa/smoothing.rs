@@ -146,7 +146,7 @@ impl Smoothing {
 const FITTED_COUNTS: usize = 20_000;
 
 /// Keeps the model file readable, and the same where the last bits of `exp` differ.
-fn round(value: f64) -> f64 {
+pub(crate) fn round(value: f64) -> f64 {
     (value * 1e4).round() / 1e4
 }
 

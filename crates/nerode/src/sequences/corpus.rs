@@ -70,6 +70,14 @@ impl Corpus {
         (0..self.len()).map(|index| self.sequence(index))
     }
 
+    /// The events of some `sequences` in a row, and where in it each begins and the last ends.
+    pub(crate) fn stretch(&self, sequences: std::ops::Range<usize>) -> (&[Symbol], Vec<usize>) {
+        let first = span(&self.ends, sequences.start).start;
+        let ends = self.ends[sequences].iter().map(|end| end - first);
+        let starts: Vec<usize> = [0].into_iter().chain(ends).collect();
+        (&self.symbols[first..][..starts[starts.len() - 1]], starts)
+    }
+
     /// The user's ids, if the input had any.
     pub fn ids(&self) -> Option<&Ids> {
         self.ids.as_ref()

@@ -1,6 +1,6 @@
 use nerode::check::{Calibration, CheckOptions, Checker, Reason, Report, calibrate, check};
 use nerode::sequences::Variants;
-use nerode::{Automaton, Corpus, Progress};
+use nerode::{Automaton, Corpus, Pdfa, Progress};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -109,6 +109,43 @@ fn one_faulty_training_sequence_does_not_excuse_its_event() {
     assert_eq!(checked(&model, &[faulty]).findings[0].cause, "crash is extra");
 }
 
+#[test]
+fn an_event_whose_count_varies_freely_is_no_part_of_the_mix() {
+    let mut random = random(1);
+    // In a few jobs one event is out of its place. All then read any number of times.
+    let mut job = |moved: f64, reads: Option<usize>| {
+        let mut events = words("a b c d e f g h i j k l m n o p q r s t");
+        if random.random_bool(moved) {
+            let event = events.remove(random.random_range(0..20));
+            events.insert(random.random_range(0..20), event);
+        }
+        let reads = reads.unwrap_or((1.0 / random.random::<f64>()).log(1.6) as usize);
+        [words("begin"), events, vec!["read"; reads], words("finish")].concat()
+    };
+    let model = learned(&(0..5_000).map(|_| job(0.03, None)).collect::<Vec<_>>()).into();
+    let reordered: Vec<_> = (0..1_000).map(|_| job(1.0, Some(30))).collect();
+    assert!(checked(&model, &reordered).summary.flagged < 50);
+    assert_eq!(checked(&model, &[words("begin a b c d e f read finish")]).summary.flagged, 1);
+}
+
+#[test]
+fn slips_are_alarms_although_a_small_log_lacks_many_rare_branches() {
+    // A line of states, each with a rare way round the next two steps, on an event from elsewhere.
+    let names: Vec<&'static str> = (0..30).map(|event| &*format!("e{event}").leak()).collect();
+    let state =
+        |at: usize| vec![(names[at], at + 1, 600), (names[(at + 15) % 30], (at + 3).min(30), 1)];
+    let machine = Machine((0..30).map(state).chain([vec![]]).collect());
+    let model = learned(&machine.sample(200, 1)).into();
+    let normal = checked(&model, &machine.sample(5_000, 2)).summary;
+    assert!(normal.false_alarms.unwrap().unseen.is_some() && normal.flagged < 50, "{normal}");
+    let (mut swapped, mut random) = (machine.sample(1_000, 3), random(4));
+    for events in &mut swapped {
+        let at = random.random_range(0..events.len() - 1);
+        events.swap(at, at + 1);
+    }
+    assert!(checked(&model, &swapped).summary.flagged >= 950);
+}
+
 /// Events with a long tail of rare ones, so that held-out sequences often take unseen steps.
 fn noisy(count: usize, seed: u64) -> Vec<Sequence> {
     let names: Vec<&'static str> = (0..300).map(|event| &*event.to_string().leak()).collect();
@@ -144,6 +181,20 @@ fn the_printed_rate_is_the_held_out_rate() {
             );
         }
     }
+}
+
+#[test]
+fn a_model_that_fits_new_data_worse_than_its_own_flags_less() {
+    let (training, held_out) = (noisy(10_000, 1), noisy(20_000, 2));
+    let (mut pdfa, corpus): (_, Corpus) = (learned(&training), training.iter().collect());
+    let options = CheckOptions { false_alarm_rate: 0.05, running: false };
+    let flagged = |pdfa: &Pdfa| checked_with(&pdfa.clone().into(), &held_out, options.clone());
+    let before = flagged(&pdfa).summary;
+    pdfa.training.as_mut().unwrap().fit.bits_per_event += 0.2;
+    pdfa.calibration = calibrate(&pdfa, &Variants::new(&corpus));
+    let after = flagged(&pdfa).summary;
+    assert!(after.flagged < before.flagged && after.flagged > before.flagged / 3);
+    assert_eq!(after.false_alarms.unwrap().sequences, 10_000);
 }
 
 #[test]

@@ -6,6 +6,8 @@ use nerode::learn::pdfa::LearnOptions;
 use nerode::pdfa::{Edge, Estimator, Next, Norm, Sampler, Smoothing, State};
 use nerode::{Corpus, Pdfa, Progress, StateId, Symbol};
 use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::machines::{METHODS, Machine, learned, options, seeded};
 
@@ -184,4 +186,42 @@ fn the_l1_distance_tells_a_right_model_from_a_wrong_one() {
             && wrong.l1_halves == right.l1_halves
             && wrong.unknown_events == corpus.events()
     );
+}
+
+#[test]
+fn a_corpus_is_scored_as_its_sequences_are_one_by_one() {
+    // So many states and events that steps compete for the slots of the walker's cache.
+    let (size, mut random) = (700, Xoshiro256PlusPlus::seed_from_u64(0));
+    let mut state = || {
+        let edge = |symbol| Edge {
+            symbol: Symbol(symbol),
+            target: StateId(random.random_range(0..size)),
+            count: random.random_range(1..9),
+        };
+        State { edges: (0..size).step_by(7).map(edge).collect(), ends: 3 }
+    };
+    let states = (0..size).map(|_| state()).collect();
+    let alphabet = (0..size).map(|event| event.to_string()).collect();
+    let pdfa = Pdfa::new(alphabet, states, Smoothing::default()).unwrap();
+    let scorer = pdfa.scorer();
+    for (count, longest) in [(0, 0), (3, 0), (1, 5), (30_000, 12), (5, 40_000), (999, 1)] {
+        let mut sequence = || -> Vec<String> {
+            let length = random.random_range(0..=longest);
+            (0..length).map(|_| random.random_range(0..size + 9).to_string()).collect()
+        };
+        let sequences: Vec<_> = (0..count).map(|_| sequence()).collect();
+        let one_by_one: Vec<f64> = sequences.iter().map(|events| pdfa.log_prob(events)).collect();
+        assert!(scorer(&sequences.iter().collect()) == one_by_one, "{count} of up to {longest}");
+    }
+}
+
+#[test]
+fn unknown_events_are_not_taken_for_one_and_the_same() {
+    let orders = |numbers: std::ops::Range<u32>| -> Corpus {
+        numbers.map(|number| ["open".to_owned(), format!("order {number}")]).collect()
+    };
+    let pdfa = learned(&orders(0..1_024), &LearnOptions::default());
+    let fit = pdfa.evaluate(&orders(1_024..2_048), Progress::NONE).unwrap();
+    assert!((fit.named_bits_per_event - fit.bits_per_event - 10.0 / 3.0).abs() < 1e-9);
+    assert_eq!(fit.l1_model, Some(2.0));
 }
