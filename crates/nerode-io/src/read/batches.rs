@@ -99,8 +99,10 @@ impl<'a> Batches<'a> {
         } else if collected.len() == 0 {
             return Ok(None);
         }
-        if collected.labels.names.len() > 1 && self.sequences == 0 {
-            self.notes.push("the labels are not used: every string counts as a sequence (learn-dfa learns from labels)".to_owned());
+        let is_labelled =
+            collected.labels.names.len() > 1 || self.reading.format == Some(Format::Flare);
+        if is_labelled && self.sequences == 0 {
+            self.notes.push("the labels are not used: every string counts as a sequence (learn-dfa learns from labels, and eval compares a DFA with them)".to_owned());
         }
         let reading = self.reading.clone();
         Ok(Some(self.finish(Loaded {
