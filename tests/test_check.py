@@ -73,3 +73,14 @@ def test_a_damaged_calibration_does_no_harm(cli, model, tmp_path, calibration):
     damaged = tmp_path / "damaged.json"
     damaged.write_text(json.dumps(json.loads(model.read_text()) | {"calibration": calibration}))
     assert "Nothing flagged" in cli("check", damaged, "-", stdin=NORMAL).stdout
+
+
+def test_score_prints_numbers_of_every_length(cli, model):
+    lengths = [1, 9, 10, 99, 100, 9_999, 10_000, 123_456]
+    lines = "".join(" ".join(["close"] * length) + "\n" for length in lengths) + NORMAL * 10
+    output = cli("score", model, "-", "--json", stdin=lines).stdout
+    rows = [json.loads(line) for line in output.splitlines()]
+    assert [row["id"] for row in rows] == [str(number) for number in range(1, 12_009)]
+    assert [row["length"] for row in rows[: len(lengths)]] == lengths
+    plain = [f"{row['id']}\t{row['length']}\t{row['log_prob']:.6f}" for row in rows]
+    assert cli("score", model, "-", stdin=lines).stdout.splitlines()[1:] == plain

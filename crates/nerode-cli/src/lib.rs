@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod listing;
 mod overview;
 mod teachers;
 mod text;

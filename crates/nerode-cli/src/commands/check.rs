@@ -1,14 +1,14 @@
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use nerode::Progress;
-use nerode::check::{CheckOptions, Checker};
+use nerode::check::{CheckOptions, Checker, Finding};
 use nerode_io::Model;
 use nerode_io::read::{self, ReadOptions};
 
 use super::Outcome;
-use crate::Console;
-use crate::console::json_line;
+use crate::{Console, listing};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,35 +42,39 @@ Exit status: 1 if anything is flagged.";
 pub fn run(args: Args, console: &Console) -> Result<Outcome> {
     let model = Model::load(&args.model)?;
     let mut checker = Checker::new(&model.automaton, &args.options)?;
-    let listing = args.each || args.json;
-    let mut check_all = |progress: Progress<'_>| -> Result<()> {
-        for batch in read::batches(&args.input, &args.read, Some(&model.reading), progress) {
-            let batch = batch?;
-            batch.notes.iter().for_each(|note| console.note(note));
-            if !listing {
+    let remembered = Some(&model.reading);
+    if !(args.each || args.json) {
+        console.with_progress(|progress| -> Result<()> {
+            for batch in read::batches(&args.input, &args.read, remembered, progress) {
+                let batch = batch?;
+                batch.notes.iter().for_each(|note| console.note(note));
                 checker.tally(&batch.corpus, Progress::NONE)?;
-                continue;
             }
-            let findings = checker.check(&batch.corpus, Progress::NONE)?;
-            console.print(|out| {
-                findings.iter().try_for_each(|finding| {
-                    if args.json { json_line(out, finding) } else { writeln!(out, "{finding}") }
-                })
-            })?;
+            Ok(())
+        })?;
+        let summary = checker.summary();
+        return Outcome::of_gate(
+            console.print(|out| write!(out, "{summary}")),
+            summary.flagged > 0,
+        );
+    }
+    let line = |out: &mut Vec<u8>, finding: Finding| {
+        match args.json {
+            true => serde_json::to_writer(&mut *out, &finding).map_err(Into::into),
+            false => write!(out, "{finding}"),
         }
-        Ok(())
+        .expect("writing to memory cannot fail");
+        out.push(b'\n');
     };
     // A bar would get in the way of findings that are printed as they come.
-    let listed = if listing { check_all(Progress::NONE) } else { console.with_progress(check_all) };
-
+    let batches = read::batches(&args.input, &args.read, remembered, Progress::NONE);
+    let printed = listing::print(batches, console, |batch| {
+        Ok(checker.check_into(&batch.corpus, Progress::NONE, line)?)
+    });
     let summary = checker.summary();
-    let printed = listed.and_then(|()| {
-        if !listing {
-            return console.print(|out| write!(out, "{summary}"));
-        }
+    if printed.is_ok() {
         console.note(summary.headline());
         summary.false_alarms.inspect(|false_alarms| console.note(false_alarms));
-        Ok(())
-    });
+    }
     Outcome::of_gate(printed, summary.flagged > 0)
 }

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
-use nerode::Automaton;
+use nerode::{Automaton, Progress};
 use nerode_io::Model;
 use nerode_io::read::{self, Batch, ReadOptions};
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::to_writer;
 
 use super::Outcome;
-
-use crate::{Console, text};
+use crate::{Console, listing, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,106 +34,110 @@ pub struct Args {
     reading: ReadOptions,
 }
 
-#[derive(Clone, Copy)]
-enum Score {
-    LogProb(f64),
-    Accepted(bool),
-}
-
 pub fn run(args: Args, console: &Console) -> anyhow::Result<Outcome> {
     let model = Model::load(&args.model)?;
-    for batch in
-        read::batches(&args.inputs, &args.reading, Some(&model.reading), nerode::Progress::NONE)
-    {
-        let batch = batch?;
-        batch.notes.iter().for_each(|note| console.note(note));
-        let (column, scores): (_, Vec<Score>) = match &model.automaton {
-            Automaton::Pdfa(pdfa) => (
-                "log_prob",
-                pdfa.log_probs(&batch.corpus).into_iter().map(Score::LogProb).collect(),
-            ),
-            Automaton::Dfa(dfa) => (
-                "accepted",
-                dfa.accepts_each(&batch.corpus).into_iter().map(Score::Accepted).collect(),
-            ),
-        };
-        let format = |(chunk, scores): (usize, &[Score])| {
-            let mut lines = Vec::with_capacity(ROWS * 64);
-            for (index, &score) in (chunk * ROWS..).zip(scores) {
-                if args.json {
-                    json_row(&mut lines, &batch, index, column, score)
-                } else {
-                    text_row(&mut lines, &batch, index, score)
-                }?;
-            }
-            Ok(lines)
-        };
-        let chunks: Vec<Vec<u8>> =
-            scores.par_chunks(ROWS).enumerate().map(format).collect::<serde_json::Result<_>>()?;
-        console.print(|out| {
-            if batch.first == 0 && !args.json {
-                writeln!(out, "id\tlength\t{column}")?;
-            }
-            chunks.iter().try_for_each(|lines| out.write_all(lines))
-        })?;
-    }
+    let batches = read::batches(&args.inputs, &args.reading, Some(&model.reading), Progress::NONE);
+    match &model.automaton {
+        Automaton::Pdfa(pdfa) => {
+            let log_probs = pdfa.scorer();
+            listing::print(batches, console, |batch| {
+                rows(batch, args.json, "log_prob", &log_probs(&batch.corpus), six_decimals)
+            })
+        }
+        Automaton::Dfa(dfa) => listing::print(batches, console, |batch| {
+            let word = |out: &mut Vec<u8>, accepted| {
+                out.extend(if accepted { "true" } else { "false" }.as_bytes());
+            };
+            rows(batch, args.json, "accepted", &dfa.accepts_each(&batch.corpus), word)
+        }),
+    }?;
     Ok(Outcome::Done)
 }
 
-// With short sequences, printing the rows costs more than scoring them. So they are put together
-// from serde_json's writers of single values, which are several times faster than `write!`.
+// With short sequences, printing the rows costs more than scoring them, and `write!` or a serialized
+// struct would take several times as long as this.
 
-fn json_row(
-    out: &mut Vec<u8>,
+/// A row for each sequence, in pieces. `plain` writes a score where the rows are not JSON.
+fn rows<Score: Copy + Serialize + Sync>(
     batch: &Batch,
-    index: usize,
+    json: bool,
     column: &str,
-    score: Score,
-) -> serde_json::Result<()> {
-    out.extend(b"{\"id\":");
-    if let Some(ids) = batch.corpus.ids() {
-        to_writer(&mut *out, ids.get(index))?;
-    } else {
-        out.push(b'"');
-        to_writer(&mut *out, &batch.ordinal(index))?;
-        out.push(b'"');
-    }
-    out.extend(b",\"length\":");
-    to_writer(&mut *out, &batch.corpus.sequence(index).len())?;
-    [",\"", column, "\":"].iter().for_each(|part| out.extend(part.as_bytes()));
-    match score {
-        Score::LogProb(log_prob) => to_writer(&mut *out, &log_prob)?,
-        Score::Accepted(accepted) => to_writer(&mut *out, &accepted)?,
-    }
-    out.extend(b"}\n");
-    Ok(())
+    scores: &[Score],
+    plain: impl Fn(&mut Vec<u8>, Score) + Sync,
+) -> anyhow::Result<Vec<Vec<u8>>> {
+    let (corpus, key) = (&batch.corpus, format!(",\"{column}\":"));
+    let piece = |(piece, scores): (usize, &[Score])| {
+        let mut out = Vec::with_capacity(scores.len() * if json { 64 } else { 24 });
+        if piece == 0 && batch.first == 0 && !json {
+            out.extend(format!("id\tlength\t{column}\n").as_bytes());
+        }
+        for (index, &score) in (piece * ROWS..).zip(scores) {
+            let id = corpus.ids().map(|ids| ids.get(index));
+            let length = corpus.sequence(index).len() as u64;
+            if json {
+                out.extend_from_slice(b"{\"id\":");
+                if let Some(id) = id {
+                    to_writer(&mut out, id)?;
+                } else {
+                    out.push(b'"');
+                    integer(&mut out, batch.ordinal(index));
+                    out.push(b'"');
+                }
+                out.extend_from_slice(b",\"length\":");
+                integer(&mut out, length);
+                out.extend_from_slice(key.as_bytes());
+                to_writer(&mut out, &score)?;
+                out.push(b'}');
+            } else {
+                match id {
+                    Some(id) => out.extend(text::cell(id).as_bytes()),
+                    None => integer(&mut out, batch.ordinal(index)),
+                }
+                out.push(b'\t');
+                integer(&mut out, length);
+                out.push(b'\t');
+                plain(&mut out, score);
+            }
+            out.push(b'\n');
+        }
+        Ok(out)
+    };
+    scores.par_chunks(ROWS).enumerate().map(piece).collect()
 }
 
-fn text_row(
-    out: &mut Vec<u8>,
-    batch: &Batch,
-    index: usize,
-    score: Score,
-) -> serde_json::Result<()> {
-    match batch.corpus.ids() {
-        Some(ids) => out.extend(text::cell(ids.get(index)).as_bytes()),
-        None => to_writer(&mut *out, &batch.ordinal(index))?,
+#[inline(always)]
+fn six_decimals(out: &mut Vec<u8>, log_prob: f64) {
+    let millionths = (0.5 - log_prob * 1e6) as u64;
+    out.push(b'-');
+    integer(out, millionths / 1_000_000);
+    out.push(b'.');
+    digits_after(out, eight_digits(millionths % 1_000_000), 2);
+}
+
+/// Writes a number, with no branch on its length if that is usual.
+#[inline(always)]
+fn integer(out: &mut Vec<u8>, number: u64) {
+    if number >= 100_000_000 {
+        return out.extend(number.to_string().as_bytes());
     }
-    out.push(b'\t');
-    to_writer(&mut *out, &batch.corpus.sequence(index).len())?;
-    out.push(b'\t');
-    match score {
-        Score::LogProb(log_prob) => {
-            let millionths = (0.5 - log_prob * 1e6) as u64;
-            out.push(b'-');
-            to_writer(&mut *out, &(millionths / 1_000_000))?;
-            // A leading 1 keeps the fraction's zeros, and then gives way to the point.
-            let point = out.len();
-            to_writer(&mut *out, &(1_000_000 + millionths % 1_000_000))?;
-            out[point] = b'.';
-        }
-        Score::Accepted(accepted) => to_writer(&mut *out, &accepted)?,
-    }
-    out.push(b'\n');
-    Ok(())
+    let digits = eight_digits(number);
+    digits_after(out, digits, (digits | 1 << 56).trailing_zeros() / 8);
+}
+
+/// Writes [`eight_digits`] without the first `skipped`.
+#[inline(always)]
+fn digits_after(out: &mut Vec<u8>, digits: u64, skipped: u32) {
+    let characters = digits | u64::from_le_bytes([b'0'; 8]);
+    out.extend_from_slice(&(characters >> (8 * skipped)).to_le_bytes());
+    out.truncate(out.len() - skipped as usize);
+}
+
+/// The digits of a number below 10⁸, one a byte from the lowest. Each line halves every group.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let fours = (number / 10_000) | ((number % 10_000) << 32);
+    let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
+    let pairs = hundreds | ((fours - 100 * hundreds) << 16);
+    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
+    tens | ((pairs - 10 * tens) << 8)
 }
