@@ -104,6 +104,13 @@ def test_a_dfa_is_that_of_the_commands(cli, tmp_path):
     assert learned.score(["ad", "bd"])["accepted"] == [True, False]
 
 
+def test_a_doubtful_dfa_comes_with_a_caution(capsys):
+    nerode.learn_dfa({"": True, "a": False, "aa": True, "aaa": False})
+    assert not capsys.readouterr().err
+    nerode.learn_dfa({"ab": True, "ba": True})
+    assert "accepts every sequence" in capsys.readouterr().err
+
+
 def test_dfa_operations_agree_with_re():
     first, second = (nerode.compile(regex, alphabet="ab") for regex in ("a.*", ".*b"))
     for text in ["", "a", "b", "ab", "ba", "aba", "abb", "bab"]:

@@ -80,7 +80,7 @@ def learn_dfa(
         loaded = read_examples(examples, {"format": format, "encoding": encoding}, None, job)
         dfa = Dfa(_native.learn_dfa(loaded, learning, job))
         if caution := dfa.info().get("caution"):
-            job.note(caution)
+            job.note(f"Caution: {caution}")
         return dfa
 
 
