@@ -48,9 +48,8 @@ impl<'a> Plan<'a> {
             .min(1.0)
     }
 
-    /// Whether a machine with this many edges could cover the alphabet.
-    pub fn could_be_simple(&self, edges: usize) -> bool {
-        self.variants.alphabet().len() < edges
+    pub fn symbols(&self) -> usize {
+        self.variants.alphabet().len()
     }
 
     pub fn can_hold_out(&self) -> bool {

@@ -16,8 +16,9 @@ use super::{Tally, finish};
 use crate::sequences::Variants;
 use crate::{Pdfa, Progress, Result};
 
-/// Sample sizes, in the events of distinct sequences.
-const SMALL_SAMPLE: usize = 250_000;
+/// In the events of distinct sequences: the least samples of the two stages, and the largest.
+const SMALL_SAMPLE: usize = 125_000;
+const SECOND_SAMPLE: usize = 1_250_000;
 const LARGE_SAMPLE: usize = 3_000_000;
 /// A sample has shown a machine's structure when its edges have this many events on average.
 const AMPLE: usize = 300;
@@ -55,8 +56,8 @@ pub(super) fn learn(
             }
         }
     }
-    let share = plan.share_for(LARGE_SAMPLE.min(5 * SMALL_SAMPLE.max(split.training.tokens.len())));
-    let share = share.max(split.share);
+    let size = (5 * split.training.tokens.len()).clamp(SECOND_SAMPLE, LARGE_SAMPLE);
+    let share = plan.share_for(size).max(split.share);
     let is_much_more = share > 2.0 * split.share;
     drop(split.training);
 
@@ -95,14 +96,20 @@ pub(super) fn first_stage(
         let graph = frontier(&split.training, acyclic, progress)?;
         Ok(Some((split, graph)))
     };
-    let (small, large) = (plan.share_for(SMALL_SAMPLE), plan.share_for(LARGE_SAMPLE));
-    let is_ample =
-        |(split, graph): &(Split, Graph)| graph.edges.len() * AMPLE <= split.training.tokens.len();
-    if 2.0 * small < large
-        && plan.could_be_simple(SMALL_SAMPLE / AMPLE)
-        && let Some(stage) = run(small)?.filter(is_ample)
-    {
-        return Ok(Some(stage));
+    let (mut size, large) =
+        (SMALL_SAMPLE.max(plan.symbols() * AMPLE), plan.share_for(LARGE_SAMPLE));
+    // The first try shows how large the second must be. What outgrows that too grows without end.
+    for _ in 0..2 {
+        let share = plan.share_for(size);
+        if 2.0 * share >= large {
+            break;
+        }
+        let Some((split, graph)) = run(share)? else { break };
+        let needed = graph.edges.len() * AMPLE;
+        if needed <= split.training.tokens.len() {
+            return Ok(Some((split, graph)));
+        }
+        size = (2 * size).max(needed * 3 / 2);
     }
     run(large)
 }
