@@ -20,7 +20,7 @@ END = ""
 
 
 def run(setup: Setup) -> None:
-    setup.parts(hdfs, protocols, rates, changes, speed)
+    setup.parts(hdfs, protocols, small_logs, rates, changes, speed)
 
 
 def written(path: Path, sequences: Iterable[Events]) -> Path:
@@ -137,18 +137,23 @@ EDITS: dict[str, Callable[[Events, int], Events]] = {
 }
 
 
+def broken(machine: Machine, normal: list[Events], reason: str, rng: random.Random) -> list[Events]:
+    """The sequences, each with one edit, that the machine no longer allows."""
+    edited = (EDITS[reason](walk, rng.randrange(len(walk) - 1)) for walk in normal)
+    return [walk for walk in edited if not allows(machine, walk)]
+
+
 def protocols(setup: Setup) -> None:
     def row(states: int, events: int, rarest: float, count: int) -> list[object]:
         machine, rng = protocol(states, events, states, rarest), random.Random(0)
         model = learned(setup, "protocol", sample(machine, count, 1))
         normal = list(sample(machine, 10_000, 2))
         cells = []
-        for reason, edit in EDITS.items():
-            edited = (edit(walk, rng.randrange(len(walk) - 1)) for walk in normal[:2000])
-            broken = [walk for walk in edited if not allows(machine, walk)]
-            reasons = [finding["reason"] for finding in findings(setup, model, broken)]
+        for reason in EDITS:
+            faulty = broken(machine, normal[:2000], reason, rng)
+            reasons = [finding["reason"] for finding in findings(setup, model, faulty)]
             cells.append(
-                f"{len(reasons) / len(broken):.1%} ({reasons.count(reason) / len(broken):.0%})"
+                f"{len(reasons) / len(faulty):.1%} ({reasons.count(reason) / len(faulty):.0%})"
             )
         return [
             states,
@@ -173,6 +178,29 @@ def protocols(setup: Setup) -> None:
             "False alarms",
         ],
         (row(*shape, count) for shape in shapes for count in (200, 1000, 20_000)),
+    )
+
+
+def small_logs(setup: Setup) -> None:
+    def measured(states: int, events: int, seed: int) -> tuple[float, float]:
+        machine, rng = protocol(states, events, seed, 0.001), random.Random(0)
+        model = learned(setup, "protocol", sample(machine, 200, 1))
+        normal = list(sample(machine, 1000, 2))
+        faulty = [walk for reason in EDITS for walk in broken(machine, normal[:200], reason, rng)]
+        caught, false = (
+            len(findings(setup, model, walks)) / len(walks) for walks in (faulty, normal)
+        )
+        return caught, false
+
+    def row(states: int, events: int, seeds: range) -> list[object]:
+        caught, false = zip(*(measured(states, events, seed) for seed in seeds), strict=True)
+        rates = [f"{min(caught):.1%}", f"{statistics.mean(false):.2%}", f"{max(false):.1%}"]
+        return [states, events, *rates, f"{sum(rate < 0.01 for rate in false)} of {len(seeds)}"]
+
+    table(
+        "Many protocols with 0.1% choices, each learned from 200 sequences",
+        ["States", "Events", "Least caught", "Mean false alarms", "Most", "Under 1%"],
+        [row(30, 12, range(100, 140, 2)), row(60, 25, range(101, 140, 2))],
     )
 
 
