@@ -126,11 +126,11 @@ impl<'a> LeftOut<'a> {
             self.visited[state.index()] += 1;
             Sight { state, seen: steps.get(index).count > 0, level: 0 }
         };
-        deviation::walk(steps, events.iter(), true, count).for_each(drop);
+        deviation::walk(steps, events, true, count).for_each(drop);
         let others = |index| steps.get(index).count.saturating_sub(self.taken[index].into());
         let (mut sights, mut fewest) = (std::mem::take(&mut self.sights), u64::MAX);
         sights.clear();
-        sights.extend(deviation::walk(steps, events.iter(), true, |state, index| {
+        sights.extend(deviation::walk(steps, events, true, |state, index| {
             fewest = fewest.min(others(index));
             self.sight(state, index)
         }));

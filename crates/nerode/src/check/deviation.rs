@@ -1,8 +1,9 @@
 //! How far a sequence strays. Calibration and checking measure it in this one way.
 
+use super::Events;
 use super::steps::{self, Level, Steps};
 use crate::pdfa::Next;
-use crate::{Pdfa, StateId, Symbol};
+use crate::{Pdfa, StateId};
 
 /// How many kinds there are.
 pub(super) const KINDS: usize = Kind::ALL.len();
@@ -63,12 +64,13 @@ pub(super) struct Sight {
 #[inline]
 pub(super) fn walk(
     steps: &Steps<'_>,
-    events: impl Iterator<Item = Option<Symbol>>,
+    events: Events<'_>,
     ended: bool,
     mut look: impl FnMut(StateId, usize) -> Sight,
 ) -> impl Iterator<Item = Sight> {
     let mut state = StateId::START;
-    events.map(Next::from).chain(ended.then_some(Next::End)).map(move |next| {
+    (0..events.len() + usize::from(ended)).map(move |at| {
+        let next = events.get(at).map_or(Next::End, Next::from);
         let index = steps.index(state, next);
         let sight = look(state, index);
         state = steps.after(state, next, index, sight.seen);

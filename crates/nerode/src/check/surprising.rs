@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
         let is_strict = self.rule.flags_every_new_step();
         path.clear();
         let look = |state, index| self.sight(state, index);
-        for sight in deviation::walk(&self.steps, events.iter(), self.ended, look) {
+        for sight in deviation::walk(&self.steps, events, self.ended, look) {
             path.push(sight);
             if is_strict && !sight.seen {
                 return Some(self.explain(events, path, path.len() - 1));

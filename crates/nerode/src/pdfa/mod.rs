@@ -224,7 +224,7 @@ impl Pdfa {
     }
 
     /// The number of an observed step. They run through the states: each one's edges, then its end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place(&self, state: StateId, next: Next) -> Option<usize> {
         self.index.get(state.0, self.outcome(next)).map(|place| place as usize)
     }
