@@ -11,13 +11,16 @@ use super::sample::{Histogram, Sample, Token};
 
 /// Sequences are long from this mean length on.
 const LONG: usize = 200;
-/// The word must occur once in this many events.
+/// A word must occur once in this many events.
 const SPACING: usize = 50;
 const LONGEST_WORD: usize = 16;
+/// A stretch of this many events without a word is a phase that needs a word of its own.
+const GAP: u32 = 500;
+const MOST_WORDS: u32 = 8;
 const MEAN_LENGTH: u32 = 30;
 
-/// Excerpts of `sample`, if its sequences are long. One more symbol opens those that follow the
-/// word, so that they do not pass for beginnings.
+/// Excerpts of `sample`, if its sequences are long. For each word, one more symbol opens those that
+/// follow it, so that they do not pass for beginnings.
 pub(super) fn excerpts(sample: &Sample) -> Option<Sample> {
     let sequences = sample.starts.len();
     // Sequences that come in copies are no random walks, and must be seen whole.
@@ -25,19 +28,20 @@ pub(super) fn excerpts(sample: &Sample) -> Option<Sample> {
     if sample.tokens.len() < LONG * sequences || copies >= 2 * sequences as u64 {
         return None;
     }
-    let mut after_word =
-        after_frequent_word(sample, sample.tokens.len() / SPACING)?.into_iter().peekable();
-    let (opening, end) = (sample.end, sample.end + 1);
+    let mut openings = openings(sample).into_iter().peekable();
+    openings.peek()?;
+    let end = sample.end + MOST_WORDS;
     let mut excerpts = Sample { tokens: Vec::new(), starts: Vec::new(), end };
     // An excerpt is as likely to stop after any event, so its end says nothing about the state.
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-
     let (mut is_copying, mut is_start) = (false, true);
     for (position, &token) in (0..).zip(&sample.tokens) {
-        let follows_word = after_word.next_if_eq(&position).is_some();
-        if !is_copying && (is_start || follows_word) {
+        let opening = openings
+            .next_if(|&(at, _)| at == position)
+            .map(|(_, symbol)| Token { symbol, ..token });
+        if !is_copying && (is_start || opening.is_some()) {
             excerpts.starts.push(excerpts.tokens.len() as u32);
-            excerpts.tokens.extend((!is_start).then_some(Token { symbol: opening, ..token }));
+            excerpts.tokens.extend(opening);
             is_copying = true;
         }
         is_start = token.symbol == sample.end;
@@ -49,18 +53,32 @@ pub(super) fn excerpts(sample: &Sample) -> Option<Sample> {
     Some(excerpts)
 }
 
-/// The positions after a long word that occurs at least `least` times, if any event does.
-fn after_frequent_word(sample: &Sample, least: usize) -> Option<Vec<u32>> {
-    let mut histogram = Histogram::new(sample);
-    let (mut positions, mut length): (Vec<u32>, _) = ((0..sample.tokens.len() as u32).collect(), 0);
+/// The ascending positions that follow a word, each with that word's symbol.
+fn openings(sample: &Sample) -> Vec<(u32, u32)> {
+    let mut openings: Vec<(u32, u32)> = Vec::new();
+    for symbol in sample.end..sample.end + MOST_WORDS {
+        let bounds = || openings.iter().map(|&(at, _)| at);
+        let stretches =
+            [0].into_iter().chain(bounds()).zip(bounds().chain([sample.tokens.len() as u32]));
+        let uncovered =
+            stretches.filter(|(from, to)| to - from > GAP).flat_map(|(from, to)| from..to);
+        let Some(positions) = after_frequent_word(sample, uncovered.collect()) else { break };
+        openings.extend(positions.into_iter().map(|at| (at, symbol)));
+        openings.sort_unstable();
+        openings.dedup_by_key(|&mut (at, _)| at);
+    }
+    openings
+}
+
+/// The positions after a long word that is frequent at `positions`, if any event is.
+fn after_frequent_word(sample: &Sample, mut positions: Vec<u32>) -> Option<Vec<u32>> {
+    let least = (positions.len() / SPACING).max(SPACING) as u64;
+    let (mut histogram, mut length) = (Histogram::new(sample), 0);
     while length < LONGEST_WORD {
         let once = |&position: &u32| Token { weight: 1, ..sample.at(position) };
-        let events =
-            histogram.of(positions.iter().map(once).filter(|token| token.symbol != sample.end));
-        let commonest = events.iter().max_by_key(|&&(_, count)| count);
-        let Some(&(symbol, _)) = commonest.filter(|&&(_, count)| count >= least as u64) else {
-            break;
-        };
+        let events = positions.iter().map(once).filter(|token| token.symbol != sample.end);
+        let commonest = histogram.of(events).iter().max_by_key(|&&(_, count)| count);
+        let Some(&(symbol, _)) = commonest.filter(|&&(_, count)| count >= least) else { break };
         positions.retain(|&position| sample.at(position).symbol == symbol);
         positions.iter_mut().for_each(|position| *position += 1);
         length += 1;

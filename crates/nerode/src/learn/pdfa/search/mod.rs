@@ -60,10 +60,18 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// Starts from what the frontier loop made of `sample`.
+    /// Starts from what the frontier loop made of `sample`, or of excerpts of it. A step that those
+    /// never took leads where the busiest edge on its symbol does.
     pub fn new(sample: &'a Sample, graph: Graph, acyclic: bool, progress: Progress<'a>) -> Self {
-        let step =
-            |state, symbol| graph.find(state, symbol).map_or(state, |id| graph.edge(id).target);
+        let mut busiest = vec![None; graph.end as usize];
+        for edge in graph.links() {
+            let best = &mut busiest[edge.symbol as usize];
+            *best = (*best).max(Some((edge.count, edge.target)));
+        }
+        let step = |state, symbol| match graph.find(state, symbol) {
+            Some(id) => graph.edge(id).target,
+            None => busiest[symbol as usize].map_or(state, |(_, target)| target),
+        };
         Self::on(Routes::new(sample, graph.states.len(), graph.ground, step), acyclic, progress)
     }
 
