@@ -128,6 +128,27 @@ fn a_few_long_sequences_show_a_large_machine() {
     assert!(machine.is_isomorphic(&learned(&machine.corpus(40, 0), &LearnOptions::default())));
 }
 
+#[test]
+fn each_phase_of_long_sequences_is_found() {
+    let mut machine = Machine(Vec::new());
+    for phase in 0..3 {
+        for mut edges in Machine::random(20, 8, phase as u64).0 {
+            edges[2].1 = 0.299;
+            edges.iter_mut().for_each(|edge| {
+                *edge = (format!("{phase}{}", edge.0), edge.1, edge.2 + 20 * phase)
+            });
+            edges.extend((phase < 2).then(|| ("next".into(), 0.001, 20 * phase + 20)));
+            machine.0.push(edges);
+        }
+    }
+    let pdfa = learned(&machine.corpus(60, 0), &LearnOptions::default());
+    let unseen = machine.sequences(60, 1);
+    let events: usize = unseen.iter().map(|sequence| sequence.len() + 1).sum();
+    let loss: f64 = unseen.iter().map(|one| machine.log_prob(one) - pdfa.log_prob(one)).sum();
+    assert!(loss < 0.01 * events as f64, "{loss} nats in {events} events");
+    assert_eq!(pdfa.learned_states(), 60);
+}
+
 /// Each of these has states that look alike for many events to come.
 #[test]
 fn differences_far_ahead_are_seen() {

@@ -11,6 +11,7 @@ mod heights;
 mod objective;
 mod propose;
 mod routes;
+mod splits;
 mod trial;
 
 use std::ops::Range;
@@ -31,6 +32,8 @@ const WORTH_A_ROUND: f64 = 1e-4;
 const LEAST_SHARE: f64 = 0.003;
 /// A search that still gains this many is far from done, and goes on past its budget.
 const WORTH_OVERTIME: f64 = 0.01;
+/// A climb of this many began far astray, and may have stuck short of the top.
+const ASTRAY: f64 = 0.05;
 /// A machine that never falls back into step would have each suffix followed to its end.
 const PATIENCE: usize = 24;
 const MOST_ROUNDS: usize = 40;
@@ -127,24 +130,47 @@ impl<'a> Search<'a> {
         let observations = self.graph().states.iter().map(|state| state.visits as f64).sum::<f64>();
         self.allowance = self.work..self.work + budget as u64;
         (self.edges_due, self.states_due) = Default::default();
-        let mut total = 0.0;
+        let (mut total, mut splits_early) = (0.0, self.heights.is_none() && !self.is_at_limit);
         for _ in 0..MOST_ROUNDS {
             self.prepare();
             let merges = self.propose_merges(LEAST_GAIN)?;
-            let mut gain = self.make(merges, LEAST_GAIN, max_states, 0)?;
-
-            self.prepare();
-            let moves = self.propose_moves(self.states() < max_states)?;
-            gain += self.make(moves, LEAST_GAIN, max_states, 0)?;
-
+            let gain =
+                self.make(merges, LEAST_GAIN, max_states, 0)? + self.move_edges(max_states)?;
             total += gain;
-            let is_spent = self.work > self.allowance.end && gain < observations * WORTH_OVERTIME;
-            if is_spent || gain < (observations * WORTH_A_ROUND).max(total * LEAST_SHARE).max(1.0) {
+            if self.work > self.allowance.end && gain < observations * WORTH_OVERTIME {
                 break;
+            }
+            let enough = (observations * WORTH_A_ROUND).max(total * LEAST_SHARE).max(1.0);
+            if gain < enough {
+                if !splits_early || total < observations * ASTRAY {
+                    break;
+                }
+                let Some(gain) = self.split_early(max_states)? else { break };
+                // One more round follows in any case, to merge what did not pay.
+                splits_early = gain >= enough;
             }
             self.objective = Objective::new(self.graph(), self.marginal());
         }
         Ok(())
+    }
+
+    /// One round of moves and splits. Returns the gain.
+    fn move_edges(&mut self, max_states: usize) -> Result<f64> {
+        self.prepare();
+        let moves = self.propose_moves(self.states() < max_states)?;
+        self.make(moves, LEAST_GAIN, max_states, 0)
+    }
+
+    /// Makes [early splits](splits) and the moves that they open. Returns the gain, if there were any.
+    fn split_early(&mut self, max_states: usize) -> Result<Option<f64>> {
+        self.prepare();
+        let splits = self.propose_early_splits();
+        if splits.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(
+            self.make(splits, f64::NEG_INFINITY, max_states, 0)? + self.move_edges(max_states)?,
+        ))
     }
 
     /// Finds a good model of `max_states` states, of which there are more now.
@@ -174,9 +200,7 @@ impl<'a> Search<'a> {
             let least = merges.last().map_or(0.0, |merge| merge.gain.min(0.0) * 1.1 - 1.0);
             self.make(merges, least, before, goal)?;
             self.objective = Objective::new(self.graph(), self.marginal());
-            self.prepare();
-            let moves = self.propose_moves(false)?;
-            self.make(moves, LEAST_GAIN, 0, 0)?;
+            self.move_edges(0)?;
             if self.states() == before {
                 // Every merge either reroutes too much or would close a cycle.
                 self.patience = self.patience.saturating_mul(8);

@@ -137,12 +137,9 @@ impl Search<'_> {
         for (to, gain) in &mut ranked {
             *gain += left + objective.marginal.change(graph, *to, counts, 1) - score(*to);
         }
-        // A new state keeps the old successors, so its counts tell the whole gain.
         let moved = Moved::Edge(id);
-        let split = (may_split && edge.count < graph.state(edge.target).visits).then(|| Proposal {
-            change: Change { moved, to: NEW },
-            gain: left + objective.marginal.alone(counts) + prior_gain(NEW) - objective.state_price,
-        });
+        let split = may_split.then(|| self.split_gain(edge, counts)).flatten();
+        let split = split.map(|gain| Proposal { change: Change { moved, to: NEW }, gain });
         let targets = worth_trying(ranked, tried, -margin - slack * edge.count as f64, scratch);
         let best = self.best_of(moved, &[id], targets, LEAST_GAIN, scratch);
         best.into_iter().chain(split).reduce(|a, b| if b.gain > a.gain { b } else { a })

@@ -186,6 +186,17 @@ impl<'a> Routes<'a> {
         })
     }
 
+    /// For each suffix of a tidy edge: the edge that it takes next, the symbol after that, and its weight.
+    pub fn pairs_after(&self, edge: u32) -> impl Iterator<Item = ((u32, u32), u64)> {
+        self.positions(edge).iter().map(|&position| {
+            let Taken { edge, weight } = self.taken[position as usize + 1];
+            let has_ended = self.graph.edge(edge).target == NOWHERE;
+            let symbol =
+                if has_ended { self.graph.end } else { self.sample.at(position + 2).symbol };
+            ((edge, symbol), weight.into())
+        })
+    }
+
     pub fn tidy(&mut self, edge: u32) {
         tidy(
             &self.taken,
