@@ -65,8 +65,8 @@ def test_a_finding_comes_before_the_input_ends(model):
     "calibration",
     [
         {},
-        {"stride": 0, "levels": [[[255, 2**32 - 1]] * 3] * 5, "mixes": [9, 3, 3]},
-        {"stride": 2**32 - 1, "levels": [[[200, 1]], [[0, 1]], [], [], []], "mixes": []},
+        {"stride": 0, "levels": [[[255, 2**32 - 1]] * 3] * 6, "mixes": [9, 3, 3]},
+        {"stride": 2**32 - 1, "levels": [[[200, 1]], [[0, 1]], *[[]] * 4], "free_events": ["?"]},
     ],
 )
 def test_a_damaged_calibration_does_no_harm(cli, model, tmp_path, calibration):

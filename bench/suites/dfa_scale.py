@@ -25,7 +25,7 @@ def write_teacher(target: Target, path: Path) -> None:
     estimator = {"kind": "interpolated", "strength": 1.0, "discount": 0.0, "spread": 1.0}
     model = {"format": "nerode", "version": 1, "kind": "pdfa", "reading": {}}
     model |= {"smoothing": {"estimator": estimator}, "alphabet": alphabet, "states": states}
-    model["calibration"] = {"stride": 1, "levels": [[]] * 5, "mixes": []}
+    model["calibration"] = {}
     path.write_text(json.dumps(model))
 
 

@@ -166,8 +166,8 @@ proptest! {
             "pattern": "(?P<id>.)(?P<event>.*)", "keep_numbers": true, "keep_assets": true,
             "common_events": ["home"], "separator": ",",
         });
-        let levels = json!([[[0, 500], [9, 20]], [[30, 9]], [[20, 2]], [[40, 3]], [[255, 1]]]);
-        let calibration = json!({"stride": 2, "levels": levels, "mixes": [0, 5, 9]});
+        let levels = json!([[[0, 500], [9, 20]], [[30, 9]], [[20, 2]], [[40, 3]], [[255, 1]], []]);
+        let calibration = json!({"stride": 2, "levels": levels, "mixes": [0, 5, 9], "free_events": ["home"]});
         try_damaged(&with(&with(GROUNDED, "/reading", reading), "/calibration", calibration), &edits);
     }
 

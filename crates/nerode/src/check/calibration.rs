@@ -29,9 +29,12 @@ pub struct Calibration {
     /// How many training sequences each measured one stands for.
     pub(super) stride: u32,
     /// By [`Kind`]: how many training sequences reach each level of surprise, in rising order.
-    pub(super) levels: Vec<Vec<(Level, u32)>>,
-    /// [`Mixes::saved`].
+    pub(super) levels: [Vec<(Level, u32)>; KINDS],
+    /// The hashes of the training sequences' [`Mixes`], in rising order, if they are few.
     pub(super) mixes: Vec<u32>,
+    /// The events that are no part of a mix.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) free_events: Vec<String>,
 }
 
 /// Measures normal deviation on `training`: the data that `pdfa` was counted from, or a uniform
@@ -79,7 +82,12 @@ pub fn calibrate(pdfa: &Pdfa, training: &Variants<'_>) -> Calibration {
     }
     flattery::undo(pdfa, &mut weights);
     let listed = |weights| (0..=Level::MAX).zip(weights).filter(|&(_, sum)| sum > 0).collect();
-    Calibration { stride: stride as u32, levels: weights.map(listed).into(), mixes: mixes.saved }
+    Calibration {
+        stride: stride as u32,
+        levels: weights.map(listed),
+        mixes: mixes.known,
+        free_events: mixes.free,
+    }
 }
 
 /// A variant as a model without it would see it.

@@ -21,19 +21,20 @@ const FEWEST_FREE: usize = 5;
 pub(super) struct Mixer(Vec<u32>);
 
 impl Mixer {
-    /// Leaves out each event whose negated hash is among the `saved` ones, which must be sorted.
+    /// Leaves out the `free` events.
     ///
     /// Hashes are saved with a model, so they depend on the names alone, and on no library.
-    pub fn new(alphabet: &Alphabet, saved: &[u32]) -> Self {
+    pub fn new(alphabet: &Alphabet, free: &[String]) -> Self {
         let mix = |hash: u64, byte: u8| {
             let product = (hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             product ^ (product >> 32)
         };
-        let hash = |name: &str| {
-            let hash = name.bytes().chain([0; 2]).fold(1 << 8, mix) as u32;
-            if saved.binary_search(&hash.wrapping_neg()).is_ok() { 0 } else { hash }
-        };
-        Self(alphabet.names().map(hash).collect())
+        let hash = |name: &str| name.bytes().chain([0; 2]).fold(1 << 8, mix) as u32;
+        let mut hashes: Vec<u32> = alphabet.names().map(hash).collect();
+        free.iter()
+            .filter_map(|name| alphabet.get(name))
+            .for_each(|symbol| hashes[symbol.index()] = 0);
+        Self(hashes)
     }
 
     pub fn hash(&self, events: impl Iterator<Item = Option<Symbol>>) -> u32 {
@@ -54,8 +55,10 @@ pub(super) struct Mixed {
 /// The mixes of the training data.
 #[derive(Default)]
 pub(super) struct Mixes {
-    /// The hashes of the known mixes and the negated ones of the free events, in rising order.
-    pub saved: Vec<u32>,
+    /// The hashes of the known mixes, in rising order.
+    pub known: Vec<u32>,
+    /// The names of the free events.
+    pub free: Vec<String>,
     /// The [hashes](Mixed::hash) whose mix stays known without any one sequence.
     pub shared: HashSet<u32>,
 }
@@ -81,10 +84,10 @@ impl Mixes {
         if new as f64 > MOST_NEW_MIXES * all || !sequences.into_iter().any(reorders) {
             return None;
         }
-        let mut saved = free_events(&Mixer::new(alphabet, &[]), &exact, &events);
+        let free = free_events(alphabet, &exact, &events);
         // A mix without its free events stands for many, so one faulty sequence must not bring it.
-        let doubted = if saved.is_empty() { 0.0 } else { 1.0 };
-        let mixer = Mixer::new(alphabet, &saved);
+        let doubted = if free.is_empty() { 0.0 } else { 1.0 };
+        let mixer = Mixer::new(alphabet, &free);
         let mut mixes = HashMap::<u32, (Vec<u32>, f64)>::default();
         let mut exact: Vec<_> = exact.into_iter().collect();
         exact.sort_unstable_by_key(|&(hash, _)| hash);
@@ -93,27 +96,29 @@ impl Mixes {
             mix.0.push(hash);
             mix.1 += weight;
         }
-        saved.extend(mixes.iter().filter(|(_, mix)| mix.1 > doubted).map(|(&hash, _)| hash));
-        saved.sort_unstable();
+        let mut known: Vec<u32> =
+            mixes.iter().filter(|(_, mix)| mix.1 > doubted).map(|(&hash, _)| hash).collect();
+        known.sort_unstable();
         let shared = mixes.into_values().filter(|mix| mix.1 > doubted + 1.0).flat_map(|mix| mix.0);
-        Some(Self { saved, shared: shared.collect() })
+        Some(Self { known, free, shared: shared.collect() })
     }
 }
 
-/// The negated hashes of the free events, in rising order.
+/// The names of the free events, sorted.
 fn free_events<Events: Iterator<Item = Option<Symbol>>>(
-    mixer: &Mixer,
+    alphabet: &Alphabet,
     mixes: &HashMap<u32, (usize, f64)>,
     events: impl Fn(usize) -> Events,
-) -> Vec<u32> {
-    // By an event's hash, then by the rest of a mix that has it: how many mixes those are.
-    let mut rests = HashMap::<u32, HashMap<u32, usize>>::default();
+) -> Vec<String> {
+    let mixer = Mixer::new(alphabet, &[]);
+    // By event, then by the rest of a mix that has it: how many mixes those are.
+    let mut rests = HashMap::<Symbol, HashMap<u32, usize>>::default();
     for (&hash, &(first, _)) in mixes {
         for (symbol, count) in summed(events(first).flatten().map(|symbol| (symbol, 1)).collect()) {
             let own = mixer.0[symbol.index()];
             let rest = hash.wrapping_sub(own.wrapping_mul(count as u32));
             let without = usize::from(mixes.contains_key(&rest));
-            *rests.entry(own).or_default().entry(rest).or_insert(without) += 1;
+            *rests.entry(symbol).or_default().entry(rest).or_insert(without) += 1;
         }
     }
     let is_free = |rests: &HashMap<u32, usize>| {
@@ -123,7 +128,7 @@ fn free_events<Events: Iterator<Item = Option<Symbol>>>(
             && alike >= FEWEST_FREE.max(mixes.len() / FREE_ONE_IN)
     };
     let free = rests.iter().filter(|(_, rests)| is_free(rests));
-    let mut free: Vec<u32> = free.map(|(hash, _)| hash.wrapping_neg()).collect();
+    let mut free: Vec<String> = free.map(|(&symbol, _)| alphabet.name(symbol).into()).collect();
     free.sort_unstable();
     free
 }

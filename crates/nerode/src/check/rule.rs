@@ -80,10 +80,8 @@ impl Rule {
         let stride = f64::from(calibration.stride.max(1));
         let mut measured = [[0.0; 1 << Level::BITS]; KINDS];
         // Slips are told from other new steps only where normal sequences hardly have any.
-        let slips = calibration.levels.get(Kind::Slip as usize);
-        let tells_slips = slips.is_some_and(|levels| {
-            levels.iter().map(|&(_, weight)| f64::from(weight)).sum::<f64>() < FEW * stride
-        });
+        let slips = calibration.levels[Kind::Slip as usize].iter();
+        let tells_slips = slips.map(|&(_, weight)| f64::from(weight)).sum::<f64>() < FEW * stride;
         for (kind, levels) in Kind::ALL.into_iter().zip(&calibration.levels) {
             let is_merged = match kind {
                 Kind::Reordered => running || calibration.mixes.is_empty(),

@@ -9,7 +9,7 @@ use super::finding::{Cause, Expected, Verdict};
 use super::mixes::Mixer;
 use super::rule::{FalseAlarms, Rule};
 use super::steps::{Level, Steps};
-use super::{CheckOptions, Events};
+use super::{Calibration, CheckOptions, Events};
 use crate::pdfa::{Next, Walker};
 use crate::{Corpus, Pdfa, StateId, Symbol};
 
@@ -29,7 +29,7 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(pdfa: &'a Pdfa, options: &CheckOptions) -> Self {
         let rule = Rule::new(&pdfa.calibration, options.false_alarm_rate, options.running);
-        let mixes = &pdfa.calibration.mixes;
+        let Calibration { mixes, free_events, .. } = &pdfa.calibration;
         let mixes_matter = !(mixes.is_empty()
             || options.running
             || rule.always_flags(Kind::Novel) && rule.always_flags(Kind::Reordered));
@@ -40,7 +40,7 @@ impl<'a> Judge<'a> {
         Self {
             steps,
             rule,
-            mixer: mixes_matter.then(|| Mixer::new(pdfa.alphabet(), mixes)),
+            mixer: mixes_matter.then(|| Mixer::new(pdfa.alphabet(), free_events)),
             walker: Walker::new(pdfa),
             usual_steps: deviation::usual_steps(pdfa),
             ended: !options.running,
