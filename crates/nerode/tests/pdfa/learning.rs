@@ -111,6 +111,15 @@ fn noise_gives_one_state() {
 }
 
 #[test]
+fn long_sequences_of_noise_give_one_state() {
+    let noise = Machine(vec![(0..20).map(|symbol| (symbol.to_string(), 0.049_999, 0)).collect()]);
+    for sequences in [1, 5, 30] {
+        let pdfa = learned(&noise.corpus(sequences, 0), &LearnOptions::default());
+        assert_eq!(pdfa.learned_states(), 1, "{sequences} sequences");
+    }
+}
+
+#[test]
 fn one_long_sequence_shows_its_structure() {
     let mut machine = Machine::reber();
     machine.0[5] = vec![("again".into(), 0.9999, 0)];

@@ -21,7 +21,7 @@ const SMALL_SAMPLE: usize = 125_000;
 const SECOND_SAMPLE: usize = 1_250_000;
 const LARGE_SAMPLE: usize = 3_000_000;
 /// A sample has shown a machine's structure when its edges have this many events on average.
-const AMPLE: usize = 300;
+const AMPLE: usize = 150;
 /// With fewer than this, they are thin.
 const THIN: usize = 50;
 /// Bits per event that make no difference.

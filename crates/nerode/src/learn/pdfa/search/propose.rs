@@ -12,8 +12,8 @@ use crate::Result;
 use crate::learn::pdfa::graph::{NOWHERE, START};
 use crate::learn::pdfa::shortlist::{Shortlist, choose_best};
 
-/// Where a merge must be made at any loss, none is given up early, so few are tried.
-const TRIED_AT_ANY_LOSS: usize = 3;
+/// Where no merge is given up early, few are tried.
+const TRIED_TO_THE_END: usize = 3;
 
 /// How many targets are looked at.
 pub(super) struct Breadth {
@@ -142,7 +142,7 @@ impl Search<'_> {
         let split = split.map(|gain| Proposal { change: Change { moved, to: NEW }, gain });
         let targets = worth_trying(ranked, tried, -margin - slack * edge.count as f64, scratch);
         let best = self.best_of(moved, &[id], targets, LEAST_GAIN, scratch);
-        best.into_iter().chain(split).reduce(|a, b| if b.gain > a.gain { b } else { a })
+        best.into_iter().chain(split).reduce(Proposal::better)
     }
 
     fn best_merge(
@@ -155,7 +155,12 @@ impl Search<'_> {
         let (graph, marginal) = (self.graph(), self.marginal());
         let Breadth { listed, tried, margin, .. } = self.breadth();
         let (moved, at_any_loss) = (self.moved_edges(Moved::Into(state)), !least.is_finite());
-        if graph.ground == Some(state) || moved.is_empty() || (state == START && at_any_loss) {
+        // A start that nothing enters cannot go, so it takes the place of the other state.
+        let takes_over = state == START && moved.is_empty() && self.heights.is_none();
+        if graph.ground == Some(state)
+            || (moved.is_empty() && !takes_over)
+            || (state == START && at_any_loss)
+        {
             return None;
         }
         let counts: Vec<(u32, u64)> =
@@ -168,11 +173,20 @@ impl Search<'_> {
         choose_best(&scratch.scores, listed, allowed, &mut targets);
         let alone = marginal.alone(&counts);
         let estimate = |to: u32| (to, marginal.change(graph, to, &counts, 1) - alone);
-        // The start stays, and only hands over the sequences that come back to it.
-        let floor = if state == START { f64::NEG_INFINITY } else { least - 3.0 * margin };
-        let tried = if at_any_loss { TRIED_AT_ANY_LOSS } else { tried };
+        // Any other start stays, and only hands over the sequences that come back to it.
+        let floor =
+            if state == START && !takes_over { f64::NEG_INFINITY } else { least - 3.0 * margin };
+        let tried = if at_any_loss { TRIED_TO_THE_END } else { tried };
         let targets =
             worth_trying(targets.into_iter().map(estimate).collect(), tried, floor, scratch);
+        if takes_over {
+            let take_over = |other: u32| {
+                let edges =
+                    Some(self.moved_edges(Moved::Into(other))).filter(|edges| !edges.is_empty())?;
+                self.best_of(Moved::Into(other), &edges, [START], f64::NEG_INFINITY, scratch)
+            };
+            return targets.take(TRIED_TO_THE_END).filter_map(take_over).reduce(Proposal::better);
+        }
         let ground = graph.ground.filter(|_| at_any_loss && self.heights.is_some());
         self.best_of(Moved::Into(state), &moved, targets.chain(ground), least, scratch)
     }

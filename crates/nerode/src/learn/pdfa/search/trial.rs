@@ -5,12 +5,19 @@ use std::borrow::Cow;
 use super::Search;
 use super::objective::StateDeltas;
 use super::routes::{Change, Effect, Moved, NEW};
+use crate::learn::pdfa::graph::START;
 use crate::learn::pdfa::sample::{Histogram, Sample};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Proposal {
     pub change: Change,
     pub gain: f64,
+}
+
+impl Proposal {
+    pub fn better(self, other: Self) -> Self {
+        if other.gain > self.gain { other } else { self }
+    }
 }
 
 /// One thread's reusable memory.
@@ -77,7 +84,12 @@ impl Search<'_> {
                     .as_ref()
                     .is_none_or(|heights| heights.admit(graph, edges, to, &scratch.effect))
             {
-                let gain = self.objective.prior_gain(graph, edges, to)
+                // A start that takes a state's place only renames it.
+                let renames = matches!(moved, Moved::Into(_))
+                    && to == START
+                    && self.moved_edges(Moved::Into(START)).is_empty();
+                let prior = if renames { 0.0 } else { self.objective.prior_gain(graph, edges, to) };
+                let gain = prior
                     + self.objective.likelihood_gain(graph, &scratch.effect, &mut scratch.states);
                 best = best.filter(|best| best.gain >= gain).or(Some(Proposal { change, gain }));
             }
