@@ -98,7 +98,9 @@ pub(super) fn first_stage(
     };
     let (mut size, large) =
         (SMALL_SAMPLE.max(plan.symbols() * AMPLE), plan.share_for(LARGE_SAMPLE));
-    // The first try shows how large the second must be. What outgrows that too grows without end.
+    // The first try shows how large the second must be. A machine that is still growing then grows
+    // with its data, and gets as much as there is room for.
+    let mut most_edges = usize::MAX;
     for _ in 0..2 {
         let share = plan.share_for(size);
         if 2.0 * share >= large {
@@ -106,10 +108,10 @@ pub(super) fn first_stage(
         }
         let Some((split, graph)) = run(share)? else { break };
         let needed = graph.edges.len() * AMPLE;
-        if needed <= split.training.tokens.len() {
+        if needed <= split.training.tokens.len() && graph.edges.len() <= most_edges {
             return Ok(Some((split, graph)));
         }
-        size = (2 * size).max(needed * 3 / 2);
+        (size, most_edges) = ((2 * size).max(needed * 3 / 2), graph.edges.len() * 5 / 4);
     }
     run(large)
 }
