@@ -57,7 +57,7 @@ pub fn size_curve(
         progress,
         points: Vec::new(),
     };
-    shrinking.descend(search, largest, split.training_share())?;
+    shrinking.descend(search, largest, split.training_share)?;
     let lucky =
         |point: &SizePoint| SizePoint { bits_per_event: point.bits_per_event * luck, ..*point };
     let points = shrinking.points.iter().rev().map(lucky).collect();

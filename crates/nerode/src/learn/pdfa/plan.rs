@@ -25,15 +25,10 @@ pub(super) struct Plan<'a> {
 pub(super) struct Split {
     /// The share of all sequences that the two make up.
     pub share: f64,
+    /// That of `training` alone. No sample of this share or less has a sequence that is held out.
+    pub training_share: f64,
     pub training: Sample,
     pub held_out: Sample,
-}
-
-impl Split {
-    /// No sample of this share or less has a sequence that is held out.
-    pub fn training_share(&self) -> f64 {
-        self.share * (1.0 - HELD_OUT)
-    }
 }
 
 impl<'a> Plan<'a> {
@@ -70,7 +65,7 @@ impl<'a> Plan<'a> {
             Sample::new(self.variants, |index| self.copies(index, share) - self.copies(index, kept))
         };
         let (training, held_out) = rayon::join(|| self.sample(kept), held_out);
-        let split = Split { share, training: training?, held_out: held_out? };
+        let split = Split { share, training_share: kept, training: training?, held_out: held_out? };
         Ok(Some(split)
             .filter(|split| !split.training.starts.is_empty() && !split.held_out.starts.is_empty()))
     }

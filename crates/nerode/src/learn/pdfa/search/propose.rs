@@ -138,8 +138,10 @@ impl Search<'_> {
             *gain += left + objective.marginal.change(graph, *to, counts, 1) - score(*to);
         }
         let moved = Moved::Edge(id);
-        let split = may_split.then(|| self.split_gain(edge, counts)).flatten();
-        let split = split.map(|gain| Proposal { change: Change { moved, to: NEW }, gain });
+        let split = (may_split && self.can_split(edge, edge.count)).then(|| Proposal {
+            change: Change { moved, to: NEW },
+            gain: self.split_gain(counts, left, prior_gain(NEW)),
+        });
         let targets = worth_trying(ranked, tried, -margin - slack * edge.count as f64, scratch);
         let best = self.best_of(moved, &[id], targets, LEAST_GAIN, scratch);
         best.into_iter().chain(split).reduce(Proposal::better)

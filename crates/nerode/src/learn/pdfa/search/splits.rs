@@ -18,18 +18,18 @@ const PROMISING: f64 = 20.0;
 const SUFFIXES: usize = 300;
 
 impl Search<'_> {
-    /// The gain if some suffixes of `edge`, which go on with `counts`, get a state of their own.
-    /// `None` if there is no such split.
-    pub(super) fn split_gain(&self, edge: &Edge, counts: &[(u32, u64)]) -> Option<f64> {
-        let (graph, objective) = (self.graph(), &self.objective);
-        let count: u64 = counts.iter().map(|&(_, count)| count).sum();
-        let is_open = edge.target != NOWHERE && graph.ground != Some(edge.source);
-        (is_open && count < graph.state(edge.target).visits).then(|| {
-            objective.marginal.change(graph, edge.target, counts, -1)
-                + objective.marginal.alone(counts)
-                + objective.prior_gains(edge)(NEW)
-                - objective.state_price
-        })
+    /// Whether `count` of the suffixes of `edge` could leave its target for a state of their own.
+    pub(super) fn can_split(&self, edge: &Edge, count: u64) -> bool {
+        let graph = self.graph();
+        edge.target != NOWHERE
+            && graph.ground != Some(edge.source)
+            && count < graph.state(edge.target).visits
+    }
+
+    /// What that gains if they go on with `counts`, given what the target gains by their `leaving`,
+    /// and the `prior`'s gain.
+    pub(super) fn split_gain(&self, counts: &[(u32, u64)], leaving: f64, prior: f64) -> f64 {
+        leaving + self.marginal().alone(counts) + prior - self.objective.state_price
     }
 
     /// For each state, the most promising early split, best first.
@@ -51,6 +51,12 @@ impl Search<'_> {
         let graph = self.graph();
         let edge = Some(graph.edge(id)).filter(|edge| edge.count > 2 && edge.target != NOWHERE)?;
         let pairs = summed(self.routes.pairs_after(id).take(SUFFIXES).collect());
+        let gain = |edge: &Edge, counts: &[(u32, u64)]| {
+            self.can_split(edge, counts.iter().map(|&(_, count)| count).sum()).then(|| {
+                let leaving = self.marginal().change(graph, edge.target, counts, -1);
+                self.split_gain(counts, leaving, self.objective.prior_gains(edge)(NEW))
+            })
+        };
         let (mut first, mut second, mut later) = (Vec::new(), Vec::new(), 0.0);
         for run in pairs.chunk_by(|a, b| a.0.0 == b.0.0) {
             let (next, count) = (graph.edge(run[0].0.0), run.iter().map(|&(_, count)| count).sum());
@@ -58,9 +64,9 @@ impl Search<'_> {
             if count > 2 {
                 second.clear();
                 second.extend(run.iter().map(|&((_, symbol), count)| (symbol, count)));
-                later += self.split_gain(next, &second).map_or(0.0, |gain| gain.max(0.0));
+                later += gain(next, &second).map_or(0.0, |gain| gain.max(0.0));
             }
         }
-        Some(self.split_gain(edge, &first)? + later)
+        Some(gain(edge, &first)? + later)
     }
 }

@@ -91,7 +91,7 @@ impl Search<'_> {
                 let prior = if renames { 0.0 } else { self.objective.prior_gain(graph, edges, to) };
                 let gain = prior
                     + self.objective.likelihood_gain(graph, &scratch.effect, &mut scratch.states);
-                best = best.filter(|best| best.gain >= gain).or(Some(Proposal { change, gain }));
+                best = best.into_iter().chain([Proposal { change, gain }]).reduce(Proposal::better);
             }
         }
         best
